@@ -1,0 +1,1 @@
+"""Checkpoints in; clocks, plaids, curves and phases out, as plain arrays."""

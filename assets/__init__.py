@@ -1,0 +1,1 @@
+"""The script, the themes and the typeface."""

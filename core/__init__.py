@@ -1,0 +1,1 @@
+"""What every stage needs: errors, safe writes, freshness and progress."""

@@ -1,0 +1,1 @@
+"""Turns scenes into files: voice, captions, video and figures."""

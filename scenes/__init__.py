@@ -1,0 +1,1 @@
+"""Manim panels and the storyboards made of them."""

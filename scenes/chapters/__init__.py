@@ -1,0 +1,1 @@
+"""One storyboard per scene."""

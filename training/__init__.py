@@ -1,0 +1,1 @@
+"""The task, the model, the training loop and the run on disk."""

@@ -1,0 +1,86 @@
+"""The one-layer transformer, folded around the fact that only the `=` position is read.
+
+The query at `=` is then a constant, and keys and values are tables over the tokens. Training and
+analysis both use this forward pass; the tests hold it to a textbook model.
+"""
+
+import math
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from .pairs import Pairs
+from .settings import Settings
+
+Weights = dict[str, Tensor]
+
+# Odds under e⁻⁶⁰ change no loss that we report, and their gradients would be slow denormal floats.
+LEAST_LOG_ODDS = -60.0
+
+
+def initial_weights(settings: Settings) -> Weights:
+    generator = torch.Generator().manual_seed(settings.seed)
+    weights: Weights = {}
+    for name, shape in settings.weight_shapes().items():
+        fan = settings.modulus + 1 if name == "W_U" else settings.d_model
+        is_bias = name.startswith("b_")
+        weights[name] = (
+            torch.zeros(shape) if is_bias else torch.randn(shape, generator=generator) / math.sqrt(fan)
+        )
+    return weights
+
+
+@dataclass(frozen=True)
+class Attended:
+    """The residual stream at `=` after attention, kept in factors."""
+
+    pairs: Pairs
+    attention: Tensor
+    """[head, position of a or b, pair]; `=` has the rest."""
+    values: Tensor
+    """[head, token row, d_head], less the value of `=`."""
+    base: Tensor
+    """[d_model]: the stream if every head attended to `=` alone."""
+    W_O: Tensor
+
+    def read(self, matrix: Tensor, bias: Tensor, dtype: torch.dtype | None = None) -> Tensor:
+        """stream @ matrix.T + bias, as [pair, row of matrix]."""
+        per_head = (self.W_O.T @ matrix.T).unflatten(0, (len(self.values), -1))
+        parts = (self.values @ per_head, matrix @ self.base + bias, self.attention)
+        table, base, attention = (part.to(dtype or matrix.dtype) for part in parts)
+        return self.pairs.mix(table, base, attention)
+
+
+def attend(w: Weights, pairs: Pairs) -> Attended:
+    heads, d_head, _ = w["W_Q"].shape
+    numbers = w["W_E"].T[:-1]
+    equals = w["W_E"].T[-1] + w["W_pos"][2]
+    # Everything is taken relative to `=`, whose score is then 0 and whose value goes into the base.
+    token_rows = (numbers + (w["W_pos"][:2, None] - equals)).flatten(0, 1)
+    query = w["W_Q"] @ equals / math.sqrt(d_head)
+    row_scores = (query[:, None] @ w["W_K"]).squeeze(1) @ token_rows.T
+    scores = row_scores.index_select(1, pairs.token_rows.flatten()).view(heads, 2, -1)
+    attention = torch.nn.functional.pad(scores, (0, 0, 0, 1)).softmax(1)[:, :2]
+    base = equals + w["W_O"] @ (w["W_V"] @ equals).flatten()
+    return Attended(pairs, attention, (w["W_V"] @ token_rows.T).mT, base, w["W_O"])
+
+
+def forward(w: Weights, pairs: Pairs, dtype: torch.dtype | None = None) -> tuple[Tensor, Tensor]:
+    """Logits [pair, p + 1] and activations [pair, neuron]. `dtype` is that of the big products."""
+    stream = attend(w, pairs)
+    activations = stream.read(w["W_in"], w["b_in"], dtype).relu_()
+    direct = stream.read(w["W_U"].T, w["b_out"] @ w["W_U"])
+    W_L = (w["W_U"].T @ w["W_out"]).to(activations.dtype)
+    return direct + activations @ W_L.T, activations
+
+
+def losses(logits: Tensor, answers: Tensor) -> Tensor:
+    """Cross-entropy of each row, as log1p of the summed wrong-class odds.
+
+    The loss sinks to 1e-7, where a float32 log-softmax is only rounding error. This form stays accurate.
+    """
+    right = answers[:, None]
+    log_odds = (logits - logits.gather(1, right)).scatter_(1, right, LEAST_LOG_ODDS)
+    log_odds = torch.nn.functional.threshold(log_odds, LEAST_LOG_ODDS, LEAST_LOG_ODDS)
+    return torch.nn.functional.softplus(log_odds.logsumexp(1))

@@ -1,0 +1,143 @@
+"""A run on disk, as docs/run-format.md describes it. Reading one needs no torch.
+
+`run.json` is written last and names everything that counts, so a kill at any moment leaves a whole run.
+"""
+
+import json
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import safetensors.numpy
+
+from ..core.errors import UserError
+from ..core.files import write_bytes
+from ..core.freshness import digest, key_of
+from .settings import Settings
+from .task import Task
+
+FORMAT = 1
+MANIFEST = "run.json"
+SPLIT = "split.safetensors"
+LOSS_LOG = "train_loss.csv"
+LOSS_HEADER = b"step,objective\n"
+
+Arrays = dict[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Run:
+    folder: Path
+    settings: Settings
+    split_digest: str
+    step: int = 0
+    """Updates made so far."""
+    checkpoints: Mapping[int, str] = field(default_factory=dict)
+    """The digest of each stored step's file."""
+    trained_with: Sequence[str] = ()
+    """Each device and torch version that took part."""
+
+    @classmethod
+    def create(cls, folder: Path, settings: Settings, task: Task) -> "Run":
+        split = safetensors.numpy.save({"train": task.train})
+        write_bytes(folder / SPLIT, split)
+        write_bytes(folder / LOSS_LOG, LOSS_HEADER)
+        return cls(folder, settings, digest(split)).commit()
+
+    @classmethod
+    def open(cls, folder: Path) -> "Run":
+        path = folder / MANIFEST
+        if not path.is_file():
+            raise UserError(f"There is no run in {folder}. Train one with: grokfilm train {folder}")
+        try:
+            manifest = json.loads(path.read_bytes())
+            if manifest["format"] > FORMAT:
+                raise UserError(
+                    f"{folder} is in run format {manifest['format']}, and this grokfilm reads up to "
+                    f"format {FORMAT}. Upgrade grokfilm."
+                )
+            checkpoints = {int(step): value for step, value in manifest["checkpoints"].items()}
+            settings = Settings(**manifest["settings"])
+            return cls(
+                folder, settings, manifest["split"], manifest["step"], checkpoints, manifest["trained_with"]
+            )
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            raise UserError(f"{path} is damaged ({error!r}). Restore it from a copy.") from None
+
+    def commit(self) -> "Run":
+        manifest = {
+            "format": FORMAT,
+            "settings": asdict(self.settings),
+            "trained_with": self.trained_with,
+            "step": self.step,
+            "split": self.split_digest,
+            "checkpoints": self.checkpoints,
+        }
+        write_bytes(self.folder / MANIFEST, json.dumps(manifest, indent=1).encode())
+        return self
+
+    @property
+    def steps(self) -> list[int]:
+        return sorted(self.checkpoints)
+
+    @property
+    def is_finished(self) -> bool:
+        return self.step >= self.settings.steps
+
+    @cached_property
+    def identity(self) -> str:
+        """Stands for the weights and the split, wherever the folder is."""
+        return key_of(self.split_digest, sorted(self.checkpoints.items()))
+
+    @cached_property
+    def task(self) -> Task:
+        return Task(self.settings.modulus, self._read(self.folder / SPLIT, self.split_digest)["train"])
+
+    def weights(self, step: int) -> Arrays:
+        return self._read(self._checkpoint_path(step), self.checkpoints[step])
+
+    def write_weights(self, step: int, weights: Arrays) -> str:
+        """Store a checkpoint and return its digest. It counts once a commit lists it."""
+        content = safetensors.numpy.save(weights)
+        write_bytes(self._checkpoint_path(step), content)
+        return digest(content)
+
+    def with_weights(self, series: Mapping[int, Arrays]) -> "Run":
+        """Store and commit weights that were made elsewhere."""
+        added = {step: self.write_weights(step, weights) for step, weights in series.items()}
+        checkpoints = {**self.checkpoints, **added}
+        return replace(self, step=max(checkpoints), checkpoints=checkpoints).commit()
+
+    def loss_log(self) -> np.ndarray:
+        """The training objective at steps 0, 1, 2…, as far as it was logged and committed."""
+        path = self.folder / LOSS_LOG
+        try:
+            with path.open() as file:
+                return np.fromiter((row.split(",")[1] for row in islice(file, 1, self.step + 2)), float)
+        except (ValueError, IndexError):
+            raise UserError(f"{path} is damaged. Restore it from a copy.") from None
+
+    def log_losses(self, first_step: int, losses: Sequence[float]) -> None:
+        with (self.folder / LOSS_LOG).open("ab") as file:
+            file.writelines(b"%d,%.9g\n" % row for row in enumerate(losses, first_step))
+            file.flush()
+            os.fsync(file.fileno())
+
+    def cut_loss_log(self, rows: int) -> None:
+        """Drop what a killed process logged after its last commit."""
+        with (self.folder / LOSS_LOG).open("r+b") as file:
+            file.truncate(sum(map(len, islice(file, rows + 1))))
+
+    def _checkpoint_path(self, step: int) -> Path:
+        return self.folder / "checkpoints" / f"{step:07d}.safetensors"
+
+    @staticmethod
+    def _read(path: Path, expected: str) -> Arrays:
+        content = path.read_bytes() if path.is_file() else b""
+        if digest(content) != expected:
+            raise UserError(f"{path} is missing or damaged. Restore it from a copy, or train a new run.")
+        return safetensors.numpy.load(content)

@@ -1,0 +1,102 @@
+"""The recipe of a run. The defaults are those of Nanda et al. (2023)."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+from ..core.errors import UserError, check_choice, check_range, unknown
+from ..core.files import read_toml
+
+LIMITS: dict[str, tuple[float, float]] = {
+    "seed": (0, 2**32 - 1),
+    "steps": (1, 1_000_000),
+    "modulus": (7, 509),
+    "train_fraction": (0.05, 0.95),
+    "weight_decay": (0.0, 100.0),
+    "lr": (1e-6, 1.0),
+    "d_model": (8, 1024),
+    "heads": (1, 16),
+    "neurons": (8, 4096),
+}
+MAX_CHECKPOINTS = 100_000
+MAX_ACTIVATIONS = 2**28
+
+# (up to this step, gap). Memorisation is over in a few hundred steps, so the start is denser.
+# The gaps do not depend on the run's length, so an extended run matches one trained in one go.
+DENSE_START = ((20, 1), (50, 2), (200, 5), (500, 10))
+USUAL_GAP = 25
+
+
+@dataclass(frozen=True)
+class Settings:
+    seed: int = 0
+    steps: int = 20_000
+    modulus: int = 113
+    operation: str = "add"
+    train_fraction: float = 0.3
+    weight_decay: float = 1.0
+    lr: float = 1e-3
+    d_model: int = 128
+    heads: int = 4
+    neurons: int = 512
+    precision: str = "float32"
+    checkpoint_every: int | None = None
+
+    def __post_init__(self) -> None:
+        for name, (low, high) in LIMITS.items():
+            check_range(name, getattr(self, name), low, high)
+            # 1 and 1.0 are the same recipe, and must give the same key.
+            object.__setattr__(self, name, type(low)(getattr(self, name)))
+        check_choice("operation", self.operation, ["add"])
+        check_choice("precision", self.precision, ["float32", "bfloat16"])
+        if self.checkpoint_every is not None:
+            check_range("checkpoint_every", self.checkpoint_every, *LIMITS["steps"])
+        if self.d_model % self.heads:
+            raise UserError(f"d_model ({self.d_model}) must be a multiple of heads ({self.heads}).")
+        if self.steps // (self.checkpoint_every or USUAL_GAP) > MAX_CHECKPOINTS:
+            raise UserError(f"A run holds at most {MAX_CHECKPOINTS:,} checkpoints. Raise checkpoint_every.")
+        if self.modulus**2 * self.neurons > MAX_ACTIVATIONS:
+            raise UserError(f"modulus² × neurons must be at most {MAX_ACTIVATIONS:,}. Lower one of them.")
+
+    def checkpoint_steps(self) -> list[int]:
+        steps = {self.steps, *range(0, self.steps, self.checkpoint_every or USUAL_GAP)}
+        if self.checkpoint_every is None:
+            steps = {step for step in steps if step >= DENSE_START[-1][0] or step == self.steps}
+            for until, gap in DENSE_START:
+                steps.update(range(0, min(until, self.steps), gap))
+        return sorted(steps)
+
+    def weight_shapes(self) -> dict[str, tuple[int, ...]]:
+        """The paper's names and shapes, in the order in which the initial weights are drawn."""
+        tokens, d = self.modulus + 1, self.d_model
+        per_head = (self.heads, d // self.heads, d)
+        return {
+            "W_E": (d, tokens),
+            "W_pos": (3, d),
+            "W_K": per_head,
+            "W_Q": per_head,
+            "W_V": per_head,
+            "W_O": (d, d),
+            "W_in": (self.neurons, d),
+            "b_in": (self.neurons,),
+            "W_out": (d, self.neurons),
+            "b_out": (d,),
+            "W_U": (d, tokens),
+        }
+
+
+def gather_options(config: Path | None, options: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings that the user asked for: those in a TOML file, overridden by `options`."""
+    valid = [field.name for field in fields(Settings)] + ["device"]
+    asked: dict[str, Any] = {}
+    for key, value in (read_toml(config) if config else {}).items():
+        name = key.replace("-", "_")
+        if name not in valid:
+            raise UserError(f"{config}: {unknown('setting', key, valid)}")
+        if name in asked:
+            raise UserError(f"{config} sets {name} twice. Keep one.")
+        asked[name] = value
+    for name in options:
+        check_choice("setting", name, valid)
+    return asked | {name: value for name, value in options.items() if value is not None}

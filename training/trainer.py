@@ -1,0 +1,80 @@
+"""Full-batch AdamW on one device."""
+
+import torch
+from torch import Tensor
+
+from ..core.errors import UserError
+from .model import forward, initial_weights, losses
+from .pairs import Pairs
+from .run import Arrays
+from .settings import Settings
+from .task import Task
+
+WARM_UP_STEPS = 10
+MOMENTS = ("exp_avg", "exp_avg_sq")
+
+
+def pick_device(asked: str) -> str:
+    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
+    usable = [name for name, found in present.items() if found]
+    usable += [f"cuda:{index}" for index in range(torch.cuda.device_count())]
+    if asked == "auto":
+        return usable[0]
+    if asked not in usable:
+        raise UserError(f"Device {asked!r} is not available here. Choose from: auto, {', '.join(usable)}.")
+    return asked
+
+
+class Trainer:
+    def __init__(self, settings: Settings, task: Task, device: str = "cpu") -> None:
+        self.settings = settings
+        self.step = 0
+        self.weights = {name: w.to(device).requires_grad_() for name, w in initial_weights(settings).items()}
+        self.train_pairs = Pairs(task, task.train, settings.heads, device)
+        self.test_pairs = Pairs(task, task.test, settings.heads, device)
+        self.optimiser = torch.optim.AdamW(
+            self.weights.values(), betas=(0.9, 0.98), eps=1e-8, weight_decay=settings.weight_decay, fused=True
+        )
+        self._objective: Tensor | None = None
+
+    def objective(self) -> Tensor:
+        """The training loss of the present weights, computed once for both the log and the update."""
+        if self._objective is None:
+            logits, _ = forward(self.weights, self.train_pairs, getattr(torch, self.settings.precision))
+            self._objective = losses(logits, self.train_pairs.answers).mean()
+        return self._objective
+
+    def update(self) -> None:
+        self.optimiser.param_groups[0]["lr"] = self.settings.lr * min(self.step / WARM_UP_STEPS, 1)
+        self.optimiser.zero_grad()
+        self.objective().backward()
+        self.optimiser.step()
+        self._objective = None
+        self.step += 1
+
+    @torch.no_grad()
+    def test_scores(self) -> tuple[float, float]:
+        """Loss and accuracy on the unseen pairs."""
+        logits, answers = forward(self.weights, self.test_pairs)[0][:, :-1], self.test_pairs.answers
+        return losses(logits, answers).mean().item(), (logits.argmax(1) == answers).float().mean().item()
+
+    def arrays(self) -> Arrays:
+        return {name: w.numpy(force=True) for name, w in self.weights.items()}
+
+    def state(self) -> Arrays:
+        """All that `restore` needs to go on bit for bit."""
+        return self.arrays() | {
+            f"{name}.{moment}": self.optimiser.state[w][moment].numpy(force=True)
+            for name, w in self.weights.items()
+            for moment in MOMENTS
+        }
+
+    @torch.no_grad()
+    def restore(self, step: int, state: Arrays) -> None:
+        self.step, self._objective = step, None
+        for name, w in self.weights.items():
+            w.copy_(torch.tensor(state[name]))
+            self.optimiser.state[w] = {
+                "step": torch.tensor(float(step), device=w.device),
+                **{moment: torch.tensor(state[f"{name}.{moment}"], device=w.device) for moment in MOMENTS},
+            }
