@@ -1,0 +1,103 @@
+"""Finds a run's analysis in its cache, making the parts that are missing or stale."""
+
+import json
+import shutil
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+from filelock import FileLock
+
+from ..core.errors import UserError
+from ..core.files import replacing
+from ..core.freshness import code_version, key_of
+from ..core.progress import SILENT, Reporter
+from ..training import run as store
+from ..training.run import Run
+from .choices import BY_RULE, MAX_CLOCKS, Choices
+from .featured import choose_neurons, choose_sum
+from .phases import Curves, tell_story
+from .results import Analysis, Measures, nearest_index
+from .series import read_series, write_series
+
+T = TypeVar("T")
+FREQUENCIES = "frequencies.json"
+
+
+def analyse(run: Run, choices: Choices = BY_RULE, reporter: Reporter = SILENT) -> Analysis:
+    choices.check(run)
+    if not run.checkpoints:
+        raise UserError(f"{run.folder} has no checkpoints yet. Run: grokfilm train {run.folder}")
+    steps, p = np.array(run.steps), run.settings.modulus
+    reference = len(steps) - 1 if choices.reference is None else nearest_index(steps, choices.reference)
+    code = [code_version(Path(file).parent) for file in (__file__, store.__file__)]
+    home = run.folder.absolute() / "cache" / "analysis" / key_of(run.identity, reference, code)
+    home.parent.mkdir(parents=True, exist_ok=True)
+    trained = np.isin(np.arange(p * p), run.task.train).reshape(p, p)
+
+    with FileLock(home.parent.with_suffix(".lock")):
+        if not (home / "measures").exists():
+            for stale in home.parent.iterdir():
+                shutil.rmtree(stale)
+            _measure(run, int(steps[reference]), home / "measures", reporter)
+        m = Measures(**read_series(home / "measures"))
+        keys, control = json.loads((home / "measures" / FREQUENCIES).read_bytes())
+        by_strength = sorted(keys, key=lambda k: -m.spectrum_neuron_logit[reference, k - 1])
+        influence = m.neuron_spread[reference] * m.neuron_readout[reference]
+        pair = choices.sum or choose_sum(trained, m.right[: reference + 1])
+        neurons = choices.neurons or choose_neurons(m.neuron_frequency[reference], influence, by_strength)
+        featured = home / f"featured-{key_of(pair, neurons)}"
+        if not featured.exists():
+            _feature(run, pair, neurons, featured, reporter)
+
+    # With no key frequencies, the strongest few show what a clock that never formed looks like.
+    strongest = (np.argsort(-m.spectrum_neuron_logit[reference])[:3] + 1).tolist()
+    clocks = choices.frequencies or tuple(sorted(by_strength[:MAX_CLOCKS] or strongest))
+    accuracies = m.train_accuracy, m.test_accuracy
+    curves = Curves(steps, *accuracies, m.test_loss, m.sum_squared_weights, run.loss_log())
+    story = tell_story(curves, bool(keys), [step for step in choices.boundaries or () if step <= steps[-1]])
+    return Analysis(
+        folder=run.folder.absolute(),
+        identity=run.identity,
+        key=key_of(home.name, run.settings, pair, neurons, clocks, story),
+        settings=run.settings,
+        steps=steps,
+        trained=trained,
+        reference=reference,
+        key_frequencies=tuple(keys),
+        control_frequency=control,
+        story=story,
+        pair=pair,
+        neurons=neurons,
+        clocks=clocks,
+        measures_folder=home / "measures",
+        featured_folder=featured,
+    )
+
+
+def _measure(run: Run, reference: int, folder: Path, reporter: Reporter) -> None:
+    from .measure import Measurer
+
+    measurer = Measurer(run, reference)
+    with replacing(folder) as partial:
+        rows = _counted(map(measurer, run.steps), "Analysing", len(run.steps), reporter)
+        write_series(partial, len(run.steps), rows)
+        (partial / FREQUENCIES).write_text(json.dumps([measurer.keys, measurer.control]))
+
+
+def _feature(
+    run: Run, pair: tuple[int, int], neurons: tuple[int, ...], folder: Path, reporter: Reporter
+) -> None:
+    from .measure import featured_rows
+
+    with replacing(folder) as partial:
+        rows = _counted(featured_rows(run, pair, neurons), "Reading plaids", len(run.steps), reporter)
+        write_series(partial, len(run.steps), rows)
+
+
+def _counted(items: Iterable[T], label: str, total: int, reporter: Reporter) -> Iterator[T]:
+    with reporter.task(label, total) as advance:
+        for done, item in enumerate(items, 1):
+            yield item
+            advance(done, "")

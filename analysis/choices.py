@@ -1,0 +1,67 @@
+"""What the user may choose about an analysis. Anything left as None is chosen by rule."""
+
+import json
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+from ..core.errors import UserError, check_range
+from ..core.files import write_bytes
+from ..training.run import Run
+
+FILE = "choices.json"
+MAX_NEURONS = 64
+MAX_CLOCKS = 8
+
+
+@dataclass(frozen=True)
+class Choices:
+    sum: tuple[int, int] | None = None
+    """The pair that the pictures follow."""
+    neurons: tuple[int, ...] | None = None
+    """The neurons whose plaids are shown."""
+    frequencies: tuple[int, ...] | None = None
+    """The clocks that are shown. The key frequencies themselves do not change."""
+    reference: int | None = None
+    """The step that fixes key frequencies and clock planes; the nearest checkpoint is used."""
+    boundaries: tuple[int, ...] | None = None
+    """The ends of memorisation, circuit formation and cleanup, or of the first one or two."""
+
+    def over(self, earlier: "Choices") -> "Choices":
+        return replace(earlier, **{name: value for name, value in asdict(self).items() if value is not None})
+
+    def check(self, run: Run) -> None:
+        p, last = run.settings.modulus, run.settings.steps
+        lists = {
+            "sum": (self.sum, 2, 2, 0, p - 1),
+            "neurons": (self.neurons, 1, MAX_NEURONS, 0, run.settings.neurons - 1),
+            "frequencies": (self.frequencies, 1, MAX_CLOCKS, 1, p // 2),
+            "boundaries": (self.boundaries, 1, 3, 1, last),
+        }
+        for name, (values, fewest, most, low, high) in lists.items():
+            if values is not None:
+                check_range(f"The count of numbers in {name}", len(values), fewest, most)
+                for value in values:
+                    check_range(f"Each number in {name}", value, low, high)
+        if self.boundaries and list(self.boundaries) != sorted(set(self.boundaries)):
+            raise UserError(f"boundaries must rise, and {self.boundaries} do not.")
+        if self.reference is not None:
+            check_range("reference", self.reference, 0, last)
+
+    def save(self, folder: Path) -> None:
+        write_bytes(folder / FILE, json.dumps(asdict(self)).encode())
+
+    @classmethod
+    def saved(cls, folder: Path) -> "Choices":
+        if not (folder / FILE).exists():
+            return cls()
+        try:
+            saved = json.loads((folder / FILE).read_bytes())
+            return cls(**saved).with_tuples()
+        except (ValueError, TypeError):
+            raise UserError(f"{folder / FILE} is damaged. Run: grokfilm analyse {folder} --reset") from None
+
+    def with_tuples(self) -> "Choices":
+        return replace(self, **{k: tuple(v) for k, v in asdict(self).items() if isinstance(v, list)})
+
+
+BY_RULE = Choices()

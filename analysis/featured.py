@@ -1,0 +1,39 @@
+"""The rules that choose which sum and which neurons the pictures follow."""
+
+from collections.abc import Sequence
+from itertools import zip_longest
+
+import numpy as np
+
+WALL = 8
+
+
+def choose_sum(trained: np.ndarray, right: np.ndarray) -> tuple[int, int]:
+    """A typical unseen sum: of those that wrap around, the one learnt for good at the median checkpoint.
+
+    `trained` is [a, b] and `right` is [checkpoint, a, b]. The sum's mirror is unseen too, since the
+    model can answer b + a from having memorised a + b.
+    """
+    p = len(trained)
+    a, b = np.indices((p, p))
+    candidates = ~trained
+    for wish in (~trained.T, a != b, (a + b > p + p // 8) & (a + b < 2 * p - p // 4)):
+        if (candidates & wish).any():
+            candidates = candidates & wish
+    # Once most sums are right, a later loss spike should not count as unlearning them.
+    learnt = np.zeros((p, p), dtype=int)
+    peak = max(range(len(right)), key=lambda index: np.count_nonzero(right[index]))
+    for index in range(peak + 1):
+        learnt[~right[index]] = index + 1
+    median = np.sort(learnt[candidates])[candidates.sum() // 2]
+    distance = np.where(candidates & (learnt == median), np.hypot(a - 0.75 * p, b - 0.6 * p), np.inf)
+    first, second = divmod(int(distance.argmin()), p)
+    return first, second
+
+
+def choose_neurons(frequency: np.ndarray, influence: np.ndarray, keys: Sequence[int]) -> tuple[int, ...]:
+    """The most influential neuron of each key frequency in turn, then the second of each, and so on."""
+    ranked = np.argsort(-influence, kind="stable").tolist()
+    rounds = zip_longest(*([n for n in ranked if frequency[n] == k] for k in keys))
+    chosen = list(dict.fromkeys([n for row in rounds for n in row if n is not None] + ranked))[:WALL]
+    return tuple(sorted(chosen, key=lambda n: frequency[n]))

@@ -1,0 +1,94 @@
+"""Losses of the whole logit table, and of the table with waves in a + b kept or removed."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import embedding_bag, softplus
+
+from ..training.model import losses
+from ..training.pairs import bags
+from ..training.task import Task
+from . import fourier
+
+# Keeps the [answer, frequency, output] block small at large moduli.
+FREQUENCIES_PER_BLOCK = 16
+
+
+def mean(values: Tensor) -> float:
+    return values.mean(dtype=torch.float64).item()
+
+
+class LogitMeasures:
+    """The projection P_K L depends on a pair only through its answer.
+
+    So the table is first averaged by answer, and a one-dimensional transform does the rest.
+    """
+
+    def __init__(self, task: Task, keys: Sequence[int]) -> None:
+        p = self.p = task.modulus
+        self.keys = torch.tensor(keys, dtype=torch.int64) - 1
+        self.answers, self.train, self.test = map(torch.from_numpy, (task.answers, task.train, task.test))
+        self.by_answer = bags(self.answers, p)
+        waves = fourier.turns(p, fourier.frequencies(p))
+        self.waves = torch.from_numpy(np.stack([waves.real, waves.imag], axis=-1))
+        """[frequency, answer, cos or sin]"""
+        self.scale = torch.from_numpy(fourier.multiplicity(p) / p)[:, None, None]
+        # Each training pair's place among those with the same answer.
+        self.train_answers = self.answers[self.train]
+        order, starts = bags(self.train_answers, p)
+        self.slots = order.argsort() - starts[self.train_answers]
+
+    def __call__(self, outputs: Tensor) -> dict[str, object]:
+        """`outputs` is [pair, p + 1], for every pair."""
+        logits = outputs[:, :-1]
+        loss, right = losses(logits, self.answers), logits.max(1).indices == self.answers
+        pairs, starts = self.by_answer
+        averaged = embedding_bag(pairs, outputs, starts, mode="sum")[:, :-1].double() / self.p
+        strengths = self.scale * (self.waves.mT @ averaged)
+        train_logits = logits[self.train].double()
+        without_each = self._excluded_by_frequency(train_logits, strengths)
+
+        kept = torch.einsum("kaw,kwc->ac", self.waves[self.keys], strengths[self.keys])
+        circuit = kept + averaged.mean(0)
+        restricted = losses(circuit, torch.arange(self.p))
+        excluded = losses(train_logits - kept[self.train_answers], self.train_answers)
+        needing_keys = {
+            "restricted_loss": mean(restricted),
+            "restricted_loss_train": mean(restricted[self.train_answers]),
+            "restricted_loss_test": mean(restricted[self.answers[self.test]]),
+            "excluded_loss": mean(excluded),
+        }
+        return {
+            "objective": mean(losses(outputs[self.train], self.train_answers)),
+            "train_loss": mean(loss[self.train]),
+            "test_loss": mean(loss[self.test]),
+            "train_accuracy": mean(right[self.train]),
+            "test_accuracy": mean(right[self.test]),
+            **(needing_keys if len(self.keys) else dict.fromkeys(needing_keys, np.nan)),
+            "excluded_loss_by_frequency": without_each,
+            "right": right.view(self.p, self.p),
+            "key_waves": strengths[self.keys].float(),
+            "mean_logits": averaged.mean(0).float(),
+        }
+
+    def _excluded_by_frequency(self, logits: Tensor, strengths: Tensor) -> Tensor:
+        """Removing a wave multiplies each odds by a factor shared by all pairs with that answer.
+
+        The summed odds for every frequency are therefore one small matrix product per answer.
+        """
+        p, answers = self.p, self.train_answers
+        log_odds = (logits - logits.gather(1, answers[:, None])).scatter_(1, answers[:, None], -torch.inf)
+        largest = log_odds.amax(1, keepdim=True)
+        odds = logits.new_zeros(p, int(self.slots.max()) + 1, p)
+        odds[answers, self.slots] = (log_odds - largest).exp_()
+        results = []
+        for start in range(0, len(strengths), FREQUENCIES_PER_BLOCK):
+            block = slice(start, start + FREQUENCIES_PER_BLOCK)
+            wave = self.waves[block] @ strengths[block]
+            trough = wave.amin(2, keepdim=True)
+            shift = (wave.diagonal(dim1=1, dim2=2) - trough[..., 0]).T
+            summed = (odds @ (trough - wave).exp_().permute(1, 2, 0))[answers, self.slots]
+            results.append(softplus(summed.log_() + largest + shift[answers]).mean(0))
+        return torch.cat(results)

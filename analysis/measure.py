@@ -1,0 +1,81 @@
+"""Runs the model on every checkpoint. With its three helpers, the only analysis code that needs torch."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ..training.model import Weights, attend, forward
+from ..training.pairs import Pairs
+from ..training.run import Run
+from . import fourier
+from .clocks import ClockMeasures
+from .logits import LogitMeasures
+from .neurons import NeuronMeasures
+from .phases import HIGH_ACCURACY
+
+
+def load_weights(run: Run, step: int) -> Weights:
+    return {name: torch.from_numpy(array) for name, array in run.weights(step).items()}
+
+
+def all_pairs(run: Run) -> Pairs:
+    return Pairs(run.task, np.arange(run.settings.modulus**2), run.settings.heads)
+
+
+class Measurer:
+    """Every measure of one checkpoint, against the key frequencies and planes of the reference."""
+
+    def __init__(self, run: Run, reference: int) -> None:
+        task, p = run.task, run.settings.modulus
+        self.run, self.pairs = run, all_pairs(run)
+        self.basis = torch.from_numpy(fourier.real_basis(p)).float()
+        w = load_weights(run, reference)
+        right = forward(w, self.pairs)[0][:, :-1].argmax(1) == self.pairs.answers
+        spectrum = fourier.by_frequency(self._basis_norms(_neuron_logit_map(w)))
+        self.keys = fourier.key_frequencies(spectrum, right.numpy()[task.test].mean() >= HIGH_ACCURACY)
+        others = [k for k in fourier.frequencies(p).tolist() if k not in self.keys]
+        others.sort(key=lambda k: spectrum[k - 1])
+        self.control = others[len(others) // 2] if others else None
+        """The frequency outside K of median strength."""
+        self.logits = LogitMeasures(task, self.keys)
+        self.neurons = NeuronMeasures(p)
+        self.clocks = ClockMeasures(task, w["W_E"], self.keys + ([self.control] if self.control else []))
+
+    def __call__(self, step: int) -> dict[str, object]:
+        w = load_weights(self.run, step)
+        outputs, activations = forward(w, self.pairs)
+        W_L = _neuron_logit_map(w)
+        embedding, neuron_logit = self._basis_norms(w["W_E"].T[:-1]), self._basis_norms(W_L)
+        squares = np.array([w[name].double().square().sum() for name in self.run.settings.weight_shapes()])
+        return {
+            **self.logits(outputs),
+            **self.neurons(activations),
+            **self.clocks(w["W_E"], outputs[:, :-1]),
+            "neuron_readout": (W_L - W_L.mean(0)).norm(dim=0),
+            "spectrum_embedding": fourier.by_frequency(embedding),
+            "spectrum_neuron_logit": fourier.by_frequency(neuron_logit),
+            "gini_embedding": fourier.gini(embedding),
+            "gini_neuron_logit": fourier.gini(neuron_logit),
+            "sum_squared_weights": squares.sum(),
+            "squared_weights_by_matrix": squares,
+        }
+
+    def _basis_norms(self, by_number: Tensor) -> np.ndarray:
+        return (self.basis @ by_number).double().norm(dim=1).numpy()
+
+
+def featured_rows(run: Run, pair: tuple[int, int], neurons: Sequence[int]) -> Iterator[dict[str, object]]:
+    """One sum's logits and a few neurons' inputs, at each checkpoint."""
+    p, chosen = run.settings.modulus, list(neurons)
+    everything, one = all_pairs(run), Pairs(run.task, np.array([pair[0] * p + pair[1]]), run.settings.heads)
+    for step in run.steps:
+        w = load_weights(run, step)
+        inputs = attend(w, everything).read(w["W_in"][chosen], w["b_in"][chosen])
+        yield {"logits": forward(w, one)[0][0, :-1], "neuron_inputs": inputs.T.reshape(-1, p, p).half()}
+
+
+def _neuron_logit_map(w: Weights) -> Tensor:
+    """W_L, [answer, neuron]."""
+    return w["W_U"].T[:-1] @ w["W_out"]

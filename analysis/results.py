@@ -1,0 +1,168 @@
+"""What an analysis found, as plain arrays. Drawing reads this and never runs the model."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..training.settings import Settings
+from . import fourier
+from .phases import Story
+from .series import read_series
+
+
+@dataclass(frozen=True)
+class Measures:
+    """The first axis of each array is the checkpoint. A `frequency` axis holds k at index k − 1.
+
+    Losses that need key frequencies are NaN in a run that has none.
+    """
+
+    objective: np.ndarray
+    train_loss: np.ndarray
+    test_loss: np.ndarray
+    train_accuracy: np.ndarray
+    test_accuracy: np.ndarray
+    restricted_loss: np.ndarray
+    restricted_loss_train: np.ndarray
+    restricted_loss_test: np.ndarray
+    excluded_loss: np.ndarray
+    excluded_loss_by_frequency: np.ndarray
+    """[frequency]"""
+    gini_embedding: np.ndarray
+    gini_neuron_logit: np.ndarray
+    spectrum_embedding: np.ndarray
+    """[frequency]"""
+    spectrum_neuron_logit: np.ndarray
+    """[frequency]"""
+    sum_squared_weights: np.ndarray
+    squared_weights_by_matrix: np.ndarray
+    """[matrix], in the order of `Settings.weight_shapes`"""
+    right: np.ndarray
+    """[a, b]"""
+    key_waves: np.ndarray
+    """[key, cos or sin, output]: the strength in each logit of the wave in a + b"""
+    mean_logits: np.ndarray
+    """[output]"""
+    clock_dots: np.ndarray
+    """[frequency, number, x or y]"""
+    clock_sharpness: np.ndarray
+    """[each key, then the control]: mean cosine of the star's angle error over test pairs"""
+    clock_error_degrees: np.ndarray
+    """[each key, then the control]: median size of that error"""
+    star_reach: np.ndarray
+    """[each key, then the control]: the star's mean distance from the centre over test pairs"""
+    single_frequency_neurons: np.ndarray
+    neuron_frequency: np.ndarray
+    """[neuron]; 0 for a dead one"""
+    neuron_shares: np.ndarray
+    """[neuron, 3]: shares of variance in that frequency's waves in a or b, in a + b and in a − b"""
+    neuron_spread: np.ndarray
+    """[neuron]: standard deviation of the activations"""
+    neuron_readout: np.ndarray
+    """[neuron]: norm of the neuron's centred column of W_L"""
+
+    @property
+    def lag(self) -> np.ndarray:
+        return self.test_loss / self.restricted_loss
+
+    @property
+    def worst_excluded_loss(self) -> np.ndarray:
+        """The most harm that removing any one frequency does. It needs no key frequencies."""
+        return self.excluded_loss_by_frequency.max(1)
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    """Methods take `index`, a position in `steps`. Pickling one is cheap: the arrays stay on disk."""
+
+    folder: Path
+    """The run's folder."""
+    identity: str
+    """Stands for the run's weights and split."""
+    key: str
+    """Stands for everything here: weights, choices and the analysis code."""
+    settings: Settings
+    steps: np.ndarray
+    trained: np.ndarray
+    """[a, b]"""
+    reference: int
+    """The index of the reference checkpoint."""
+    key_frequencies: tuple[int, ...]
+    control_frequency: int | None
+    story: Story
+    pair: tuple[int, int]
+    neurons: tuple[int, ...]
+    clocks: tuple[int, ...]
+    """The frequencies to show as clocks."""
+    measures_folder: Path
+    featured_folder: Path
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.__dataclass_fields__}
+
+    @cached_property
+    def measures(self) -> Measures:
+        return Measures(**read_series(self.measures_folder))
+
+    @cached_property
+    def _featured(self) -> dict[str, np.ndarray]:
+        return read_series(self.featured_folder)
+
+    @property
+    def modulus(self) -> int:
+        return self.settings.modulus
+
+    @property
+    def answer(self) -> int:
+        return sum(self.pair) % self.modulus
+
+    @property
+    def logits(self) -> np.ndarray:
+        """[checkpoint, output], for the featured sum."""
+        return self._featured["logits"]
+
+    @property
+    def neuron_inputs(self) -> np.ndarray:
+        """[checkpoint, featured neuron, a, b], before the ReLU."""
+        return self._featured["neuron_inputs"]
+
+    def nearest(self, step: float) -> int:
+        return nearest_index(self.steps, step)
+
+    def plaids(self, index: int) -> np.ndarray:
+        """[featured neuron, a, b]"""
+        return np.maximum(self.neuron_inputs[index].astype(np.float32), 0)
+
+    def plaid_frequency(self, slot: int) -> int:
+        """The frequency of a featured neuron at the reference checkpoint; 0 if it is dead."""
+        return int(self.measures.neuron_frequency[self.reference, self.neurons[slot]])
+
+    def plaid_order(self, slot: int) -> np.ndarray:
+        """The order of the numbers that makes a featured neuron's plaid readable."""
+        k = self.plaid_frequency(slot)
+        return fourier.clock_order(self.modulus, k) if k in self.key_frequencies else np.arange(self.modulus)
+
+    def stars(self, k: int) -> np.ndarray:
+        """[checkpoint]: where the featured sum's logits point on clock k, as complex numbers."""
+        return self.logits @ fourier.turns(self.modulus, [k])[0]
+
+    def ring(self, k: int) -> complex:
+        """Where the right answer lies on clock k, on the unit circle."""
+        return complex(fourier.turns(self.modulus, [k])[0, self.answer])
+
+    def logit_waves(self, index: int) -> np.ndarray:
+        """[key, output]: each key frequency's part of the featured sum's logits."""
+        return fourier.wave_parts(self.logits[index].astype(float), self.key_frequencies)
+
+    def circuit_logits(self, index: int) -> np.ndarray:
+        """[output]: the featured sum's restricted logits."""
+        turn = fourier.turns(self.modulus, self.key_frequencies)[:, self.answer]
+        waves = self.measures.key_waves[index]
+        return turn.real @ waves[:, 0] + turn.imag @ waves[:, 1] + self.measures.mean_logits[index]
+
+
+def nearest_index(steps: np.ndarray, step: float) -> int:
+    return int(np.abs(steps - step).argmin())

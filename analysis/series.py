@@ -1,0 +1,30 @@
+"""Arrays with one row per checkpoint, streamed to .npy files so that memory stays flat."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
+from pathlib import Path
+
+import numpy as np
+
+
+def write_series(folder: Path, count: int, rows: Iterable[Mapping[str, object]]) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    with ExitStack() as stack:
+        files = {}
+        for row in rows:
+            for name, value in row.items():
+                array = np.asarray(value)
+                if name not in files:
+                    files[name] = stack.enter_context((folder / f"{name}.npy").open("wb"))
+                    header = {
+                        "descr": array.dtype.str,
+                        "fortran_order": False,
+                        "shape": (count, *array.shape),
+                    }
+                    np.lib.format.write_array_header_1_0(files[name], header)
+                files[name].write(array.tobytes())
+
+
+def read_series(folder: Path) -> dict[str, np.ndarray]:
+    """Memory-mapped and read-only."""
+    return {path.stem: np.asarray(np.load(path, mmap_mode="r")) for path in folder.glob("*.npy")}
