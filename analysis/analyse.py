@@ -23,6 +23,8 @@ from .series import read_series, write_series
 
 T = TypeVar("T")
 FREQUENCIES = "frequencies.json"
+HERE = Path(__file__).parent
+MEASURING_CODE = ("clocks", "fourier", "logits", "measure", "neurons", "series")
 
 
 def analyse(run: Run, choices: Choices = BY_RULE, reporter: Reporter = SILENT) -> Analysis:
@@ -31,7 +33,9 @@ def analyse(run: Run, choices: Choices = BY_RULE, reporter: Reporter = SILENT) -
         raise UserError(f"{run.folder} has no checkpoints yet. Run: grokfilm train {run.folder}")
     steps, p = np.array(run.steps), run.settings.modulus
     reference = len(steps) - 1 if choices.reference is None else nearest_index(steps, choices.reference)
-    code = [code_version(Path(file).parent) for file in (__file__, store.__file__)]
+    code = [code_version(HERE, f"{name}.py") for name in MEASURING_CODE] + [
+        code_version(Path(store.__file__).parent)
+    ]
     home = run.folder.absolute() / "cache" / "analysis" / key_of(run.identity, reference, code)
     home.parent.mkdir(parents=True, exist_ok=True)
     trained = np.isin(np.arange(p * p), run.task.train).reshape(p, p)
@@ -60,7 +64,7 @@ def analyse(run: Run, choices: Choices = BY_RULE, reporter: Reporter = SILENT) -
     return Analysis(
         folder=run.folder.absolute(),
         identity=run.identity,
-        key=key_of(home.name, run.settings, pair, neurons, clocks, story),
+        key=key_of(home.name, run.settings, pair, neurons, clocks, story, code_version(HERE)),
         settings=run.settings,
         steps=steps,
         trained=trained,

@@ -4,6 +4,8 @@ import json
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
+import numpy as np
+
 from ..core.errors import UserError, check_range
 from ..core.files import write_bytes
 from ..training.run import Run
@@ -25,6 +27,12 @@ class Choices:
     """The step that fixes key frequencies and clock planes; the nearest checkpoint is used."""
     boundaries: tuple[int, ...] | None = None
     """The ends of memorisation, circuit formation and cleanup, or of the first one or two."""
+
+    def __post_init__(self) -> None:
+        # Lists and numpy's numbers are welcome, and must give the same key as plain tuples.
+        for name, value in asdict(self).items():
+            plain = np.asarray(value).tolist()
+            object.__setattr__(self, name, tuple(plain) if isinstance(plain, list) else plain)
 
     def over(self, earlier: "Choices") -> "Choices":
         return replace(earlier, **{name: value for name, value in asdict(self).items() if value is not None})
@@ -55,13 +63,9 @@ class Choices:
         if not (folder / FILE).exists():
             return cls()
         try:
-            saved = json.loads((folder / FILE).read_bytes())
-            return cls(**saved).with_tuples()
+            return cls(**json.loads((folder / FILE).read_bytes()))
         except (ValueError, TypeError):
             raise UserError(f"{folder / FILE} is damaged. Run: grokfilm analyse {folder} --reset") from None
-
-    def with_tuples(self) -> "Choices":
-        return replace(self, **{k: tuple(v) for k, v in asdict(self).items() if isinstance(v, list)})
 
 
 BY_RULE = Choices()

@@ -29,6 +29,17 @@ def wave_parts(values: np.ndarray, ks: Sequence[int]) -> np.ndarray:
     return (strength[:, None] * waves).real
 
 
+def plaid_parts(plaid: np.ndarray, k: int) -> np.ndarray:
+    """The waves of frequency k in plaid[a, b]: those in a, in b, in a + b and in a − b, as [4, a, b]."""
+    p = len(plaid)
+    a, b = np.indices((p, p))
+    lines = [a, b, (a + b) % p, (a - b) % p]
+    parts = np.array([wave_parts(np.bincount(n.ravel(), plaid.ravel()) / p, [k])[0][n] for n in lines])
+    # At the last frequency of an even p, a + b and a − b make the same wave.
+    parts[3] *= 2 * k != p
+    return parts
+
+
 def real_basis(p: int) -> np.ndarray:
     """Orthonormal rows: the constant, then cos and sin of each frequency in turn."""
     waves = turns(p, frequencies(p))

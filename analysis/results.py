@@ -145,9 +145,41 @@ class Analysis:
         k = self.plaid_frequency(slot)
         return fourier.clock_order(self.modulus, k) if k in self.key_frequencies else np.arange(self.modulus)
 
+    def plaid_shades(self, inputs: np.ndarray) -> np.ndarray:
+        """Featured neurons' inputs, [neuron, a, b], as activations from 0 to 1 on a scale fixed over the run.
+
+        Activations peak mid-run at about twice their final size, so the top of the scale is compressed.
+        """
+        return np.tanh(np.maximum(inputs, 0) * self._plaid_gains[:, None, None])
+
+    @cached_property
+    def _plaid_gains(self) -> np.ndarray:
+        peaks = self.plaids(self.reference).max((1, 2))
+        return 1.4 / np.maximum(peaks, 0.05 * peaks.max() or 1)
+
+    def clock(self, k: int) -> tuple[np.ndarray, float]:
+        """Clock k's dots, [checkpoint, number] as complex numbers, and its radius at the reference.
+
+        The scale is fixed over the run. It keeps 85% of the dots within 1 when the cloud is widest, and
+        all of a finished clock. A frequency outside K gets the scale of the key clocks, so that a clock
+        that never formed is not blown up to look like one.
+        """
+        peers = (k,) if k in self.key_frequencies else (k, *(self.key_frequencies or self.clocks))
+        dots = [self.measures.clock_dots[:, peer - 1].astype(np.float32) @ [1, 1j] for peer in peers]
+        radius = max(np.abs(cloud[self.reference]).mean() for cloud in dots)
+        extent = max(1.25 * radius, *(np.quantile(np.abs(cloud), 0.85, axis=1).max() for cloud in dots))
+        return dots[0] / extent, radius / extent
+
     def stars(self, k: int) -> np.ndarray:
         """[checkpoint]: where the featured sum's logits point on clock k, as complex numbers."""
         return self.logits @ fourier.turns(self.modulus, [k])[0]
+
+    def scaled_stars(self, k: int) -> np.ndarray:
+        """`stars` on the scale of `clock`: a typical one ends on the rim, and none goes beyond 1."""
+        reaches, keys = self.measures.star_reach[self.reference], self.key_frequencies
+        reach = reaches[keys.index(k)] if k in keys else max(reaches.max(), np.abs(self.stars(k)).max())
+        stars = self.stars(k) * self.clock(k)[1] / reach
+        return stars / np.maximum(np.abs(stars), 1)
 
     def ring(self, k: int) -> complex:
         """Where the right answer lies on clock k, on the unit circle."""

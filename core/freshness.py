@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, is_dataclass
 from functools import cache
 from pathlib import Path
@@ -35,6 +35,13 @@ def code_version(folder: Path, pattern: str = "*.py") -> str:
 
 
 @dataclass(frozen=True)
+class Result:
+    path: Path
+    made: bool
+    """False if it was already up to date."""
+
+
+@dataclass(frozen=True)
 class Product:
     """Files made together from inputs that `key` stands for. Receipts are kept in `cache`."""
 
@@ -42,11 +49,13 @@ class Product:
     files: Sequence[Path]
     key: str
 
-    def is_fresh(self) -> bool:
-        return all(file.is_file() for file in self.files) and self._receipt().exists()
-
-    def record(self) -> None:
-        write_bytes(self._receipt(), b"")
+    def ensure(self, make: Callable[[], object]) -> Result:
+        """Call `make` unless every file is still as a call with the same key left it."""
+        fresh = all(file.is_file() for file in self.files) and self._receipt().exists()
+        if not fresh:
+            make()
+            write_bytes(self._receipt(), b"")
+        return Result(self.files[0], not fresh)
 
     def _receipt(self) -> Path:
         # Named for content alone, so a run that is copied or moved stays fresh.

@@ -1,9 +1,9 @@
 """The recipe of a run. The defaults are those of Nanda et al. (2023)."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 from ..core.errors import UserError, check_choice, check_range, unknown
 from ..core.files import read_toml
@@ -86,9 +86,40 @@ class Settings:
         }
 
 
+class TrainOptions(TypedDict, total=False):
+    """What the user may ask for. The rest comes from the existing run, or else from the paper."""
+
+    seed: int
+    """Seeds the split and the initial weights. [default: 0]"""
+    steps: int
+    """Updates to make. A larger number extends a run. [default: 20000]"""
+    modulus: int
+    """The p of (a + b) mod p. [default: 113]"""
+    operation: str
+    """Only add."""
+    train_fraction: float
+    """The share of the pairs to train on. [default: 0.3]"""
+    weight_decay: float
+    """[default: 1]"""
+    lr: float
+    """Learning rate. [default: 0.001]"""
+    d_model: int
+    """Width of the residual stream. [default: 128]"""
+    heads: int
+    """[default: 4]"""
+    neurons: int
+    """Width of the MLP. [default: 512]"""
+    precision: str
+    """float32, or bfloat16 for the big products. [default: float32]"""
+    checkpoint_every: int
+    """Steps between checkpoints. [default: 25, and closer at the start]"""
+    device: str
+    """auto, cpu, cuda, cuda:N or mps. [default: auto]"""
+
+
 def gather_options(config: Path | None, options: Mapping[str, Any]) -> dict[str, Any]:
     """The settings that the user asked for: those in a TOML file, overridden by `options`."""
-    valid = [field.name for field in fields(Settings)] + ["device"]
+    valid = list(TrainOptions.__annotations__)
     asked: dict[str, Any] = {}
     for key, value in (read_toml(config) if config else {}).items():
         name = key.replace("-", "_")

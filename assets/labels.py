@@ -1,0 +1,47 @@
+"""How curves are named and numbers are printed, shared by the films and the figures."""
+
+import math
+from dataclasses import dataclass
+
+SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+@dataclass(frozen=True)
+class CurveStyle:
+    label: str
+    colour: str
+    """The name of a theme colour."""
+    dashed: bool = False
+
+
+# Keyed by the name of the measure.
+CURVES = {
+    "train_loss": CurveStyle("training", "train"),
+    "test_loss": CurveStyle("test", "test"),
+    "restricted_loss": CurveStyle("restricted", "restricted", dashed=True),
+    "excluded_loss": CurveStyle("excluded", "excluded", dashed=True),
+    "train_accuracy": CurveStyle("training", "train"),
+    "test_accuracy": CurveStyle("test", "test"),
+    "sum_squared_weights": CurveStyle("total", "weights"),
+    "gini_embedding": CurveStyle("embedding", "embedding", dashed=True),
+    "gini_neuron_logit": CurveStyle("readout", "readout"),
+}
+
+
+def power_of_ten(exponent: int) -> str:
+    return f"{10.0**exponent:g}" if -2 <= exponent <= 3 else "10" + str(exponent).translate(SUPERSCRIPTS)
+
+
+def short(value: float) -> str:
+    """Two significant figures, or the whole number from 100 up: 3,671 or 0.21 or 3.9×10⁻⁷."""
+    if value >= 99.5:
+        return f"{value:,.0f}"
+    if value >= 0.001:
+        return f"{value:#.2g}".rstrip(".")
+    mantissa, exponent = f"{value:.1e}".split("e")
+    return f"{mantissa}×{power_of_ten(int(exponent))}" if value else "0"
+
+
+def percent(share: float) -> str:
+    """Never rounds up to 100%."""
+    return f"{math.floor(share * 1000) / 10:g}%" if 0.99 < share < 1 else f"{share:.0%}"

@@ -1,0 +1,87 @@
+"""One colour per concept, shared by the films and the figures."""
+
+import re
+from dataclasses import dataclass, fields
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from ..core.errors import UserError, unknown
+from ..core.files import read_toml
+
+FOLDER = Path(__file__).parent
+REGULAR_FONT = FOLDER / "fonts" / "SourceSans3-Regular.ttf"
+BOLD_FONT = FOLDER / "fonts" / "SourceSans3-Semibold.ttf"
+BUILT_IN = ("dark", "light")
+
+
+@dataclass(frozen=True)
+class Theme:
+    """themes/dark.toml says what each colour is for."""
+
+    background: str
+    surface: str
+    grid: str
+    muted: str
+    ink: str
+    accent: str
+    train: str
+    test: str
+    restricted: str
+    excluded: str
+    weights: str
+    embedding: str
+    readout: str
+    first: str
+    second: str
+    phases: tuple[str, ...]
+    positive: tuple[str, ...]
+    negative: tuple[str, ...]
+    wheel: tuple[str, ...]
+
+    def phase(self, name: str) -> str:
+        known = ("memorisation", "circuit formation", "cleanup")
+        return self.phases[known.index(name) if name in known else len(known)]
+
+    def number_colours(self, p: int) -> np.ndarray:
+        """[number, RGB from 0 to 1]"""
+        return ramp((*self.wheel, self.wheel[0]), p + 1)[:p]
+
+
+def rgb(colour: str) -> np.ndarray:
+    return np.frombuffer(bytes.fromhex(colour[1:]), np.uint8) / 255
+
+
+@cache
+def ramp(stops: tuple[str, ...], count: int = 256) -> np.ndarray:
+    """`count` colours evenly along `stops`, as [count, RGB from 0 to 1]."""
+    along = np.linspace(0, len(stops) - 1, count)
+    channels = np.array([rgb(stop) for stop in stops]).T
+    return np.stack([np.interp(along, np.arange(len(stops)), channel) for channel in channels], axis=1)
+
+
+def load_theme(name: str | Path = "dark") -> Theme:
+    """A built-in theme, or a TOML file that changes some colours of the one named by its `base`."""
+    path = FOLDER / "themes" / f"{name}.toml" if name in BUILT_IN else Path(name)
+    if not path.suffix and not path.exists():
+        raise UserError(f"{unknown('theme', str(name), BUILT_IN)} A TOML file works too.")
+    changes = read_toml(path)
+    base = changes.pop("base", "dark")
+    if base not in BUILT_IN:
+        raise UserError(f"{path}: {unknown('base', base, BUILT_IN)}")
+    colours = read_toml(FOLDER / "themes" / f"{base}.toml")
+    for key, value in changes.items():
+        if key not in colours:
+            raise UserError(f"{path}: {unknown('colour', key, [field.name for field in fields(Theme)])}")
+        _check(path, key, value, isinstance(colours[key], list))
+    return Theme(**{k: tuple(v) if isinstance(v, list) else v for k, v in (colours | changes).items()})  # type: ignore[arg-type]
+
+
+def _check(path: Path, key: str, value: object, is_list: bool) -> None:
+    fewest = 4 if key == "phases" else 2
+    if is_list and not (isinstance(value, list) and len(value) >= fewest):
+        raise UserError(f"{path}: {key} must be a list of at least {fewest} colours, not {value!r}.")
+    for colour in value if is_list and isinstance(value, list) else [value]:
+        if not (isinstance(colour, str) and re.fullmatch(r"#[0-9a-fA-F]{6}", colour)):
+            raise UserError(f'{path}: {key} must be written like "#58b2f2", not {colour!r}.')

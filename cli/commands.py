@@ -1,0 +1,145 @@
+"""The commands. Each hands its arguments to a function in `api` and prints the outcome."""
+
+import json as json_format
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+from .. import api
+from ..analysis import report
+from ..api.stages import DEFAULT_RUN
+from ..render import captions
+from ..render.options import DEFAULT_VOICE, USUAL, VideoOptions
+from ..render.script import words_of
+from ..scenes.catalogue import NAMES
+from ..training.settings import Settings, TrainOptions
+from .progress import Terminal
+from .shared import FLAT, NOTHING_FEATURED, Featured, Numbers, announce
+
+
+def make(
+    run: Path = DEFAULT_RUN,
+    /,
+    *,
+    settings: Annotated[TrainOptions | None, FLAT] = None,
+    config: Path | None = None,
+    quality: str | None = None,
+    theme: str = USUAL.theme,
+    voice: str = DEFAULT_VOICE,
+    rate: float = USUAL.rate,
+    script: Path | None = None,
+) -> None:
+    """Train, analyse, and write the film, the overview GIF and the progress figure, as far as is needed.
+
+    Args:
+        run: The run's folder.
+        config: A TOML file of settings; options override it.
+        quality: draft, 720p, 1080p or 4k. [default: 1080p]
+        theme: dark, light, or a TOML file.
+        voice: A Piper voice's name or .onnx file, a folder of recordings, or none.
+        rate: Speaking rate.
+        script: An edited script.
+    """
+    options = VideoOptions(quality=quality, theme=theme, voice=voice, rate=rate, script=script)
+    announce(api.make(run, config=config, options=options, reporter=Terminal(), **(settings or {})))
+
+
+def train(
+    run: Path = DEFAULT_RUN,
+    /,
+    *,
+    settings: Annotated[TrainOptions | None, FLAT] = None,
+    config: Path | None = None,
+) -> None:
+    """Train a new run, or resume or extend one.
+
+    Args:
+        run: The run's folder.
+        config: A TOML file of settings; options override it.
+    """
+    announce([api.train(run, config=config, reporter=Terminal(), **(settings or {}))])
+
+
+def analyse(
+    run: Path = DEFAULT_RUN,
+    /,
+    *,
+    json: bool = False,
+    featured: Featured = NOTHING_FEATURED,
+    reference: int | None = None,
+    boundaries: Numbers = None,
+    reset: bool = False,
+) -> None:
+    """Measure every checkpoint and print a summary. The run remembers choices made here.
+
+    Args:
+        run: The run's folder.
+        json: Print every measure as JSON, and nothing else.
+        reference: The step that fixes the key frequencies and clock planes. [default: the last]
+        boundaries: The ends of memorisation, circuit formation and cleanup, by hand.
+        reset: Forget earlier choices.
+    """
+    choices = featured.choices(reference, boundaries)
+    analysis = api.analyse(run, choices, remember=True, reset=reset, reporter=Terminal())
+    print(json_format.dumps(report.as_json(analysis), indent=1) if json else report.summary(analysis))
+
+
+def render(
+    run: Path = DEFAULT_RUN,
+    /,
+    *scenes: str,
+    options: Annotated[VideoOptions, FLAT] = USUAL,
+    featured: Featured = NOTHING_FEATURED,
+    out: Path | None = None,
+) -> None:
+    """Render the film, or the scenes named.
+
+    Args:
+        run: The run's folder.
+        scenes: `grokfilm list` names them. [default: film]
+        out: Where the files go. [default: RUN/videos]
+    """
+    announce(
+        api.render(run, *scenes, options=options, choices=featured.choices(), out=out, reporter=Terminal())
+    )
+
+
+def script(run: Path = DEFAULT_RUN, /, *, out: Path | None = None, facts: bool = False) -> None:
+    """Write out the narration for editing.
+
+    Args:
+        run: The run's folder.
+        out: The file to write. [default: RUN/script.txt]
+        facts: Instead, list every placeholder with its value in this run.
+    """
+    if facts:
+        for name, value in api.script_facts(run, reporter=Terminal()).items():
+            print(f"{name:<24}{captions.shown(words_of(str(value)))}")
+    else:
+        path = api.write_script(out or run / "script.txt")
+        print(f"Wrote {path}. Edit it, then: grokfilm render {run} --script {path}")
+
+
+def list_(folder: Path = DEFAULT_RUN.parent, /) -> None:
+    """List the scenes, the figures, and the runs in a folder.
+
+    Args:
+        folder: Where to look for runs.
+    """
+    print(f"Scenes: {', '.join(NAMES)}")
+    runs = api.list_runs(folder)
+    print(f"Runs in {folder}:" + ("" if runs else " none"))
+    usual = asdict(Settings())
+    for run in runs:
+        own = [f"{k} {v}" for k, v in asdict(run.settings).items() if v != usual[k] and k != "steps"]
+        print(f"  {run.folder}: {', '.join([f'step {run.step:,} of {run.settings.steps:,}', *own])}")
+
+
+def doctor() -> None:
+    """Say what is missing from the installation, and how to get it."""
+    checks = api.doctor()
+    for check in checks:
+        print(f"{'ok' if check.ok else 'MISSING':<9}{check.name:<10}{check.detail}")
+    if not all(check.ok for check in checks):
+        sys.exit(1)

@@ -1,0 +1,102 @@
+"""Draws a scene's frames and encodes stretches of them. This is what a render worker runs."""
+
+from dataclasses import replace
+from functools import lru_cache
+from importlib import import_module
+from pathlib import Path
+
+import av
+import imageio.v3 as imageio
+import numpy as np
+from av.video.reformatter import ColorRange, Colorspace
+from manim import ManimColor
+
+from ..core.files import replacing
+from ..scenes import chapters
+from ..scenes.camera import BatchCamera, Placed
+from ..scenes.catalogue import SCENES
+from ..scenes.marks import PIXEL, Label
+from ..scenes.storyboard import Storyboard
+from .stretches import Shot, Stretch
+
+# Burnt-in captions get a band of their own, so that they never cover data.
+CAPTIONED_SCALE, CAPTIONED_LIFT = 0.88, 78j
+CAPTION_LINES = (-410j, -462j)
+BT709 = 1
+
+
+class Painter:
+    def __init__(self, shot: Shot) -> None:
+        module, name = SCENES[shot.scene].storyboard.split(".")
+        board = getattr(import_module(f"{chapters.__name__}.{module}"), name)
+        self.shot = shot
+        self.board: Storyboard = board(shot.analysis, shot.theme, shot.cues, shot.staging)
+        self.camera = BatchCamera(
+            pixel_width=shot.width,
+            pixel_height=shot.height,
+            frame_width=1920 * PIXEL,
+            frame_center=np.zeros(3),
+            background_color=ManimColor(shot.theme.background),
+            background_opacity=1,
+        )
+
+    def pose(self, time: float) -> list[Placed]:
+        drawing = self.board.pose(time)
+        if not self.shot.captions:
+            return drawing
+        lift = CAPTIONED_LIFT * PIXEL
+        drawing = [
+            p._replace(scale=p.scale * CAPTIONED_SCALE, shift=p.shift * CAPTIONED_SCALE + lift)
+            for p in drawing
+        ]
+        text = next((c.text for c in self.shot.captions if c.start <= time < c.end), "")
+        lines = zip(text.splitlines(), CAPTION_LINES, strict=False)
+        return drawing + [Placed(Label(line, self.shot.theme.ink, at, 42)) for line, at in lines]
+
+    def frame(self, time: float, opacity: float = 1) -> np.ndarray:
+        """[y, x, RGBA], valid until the next call."""
+        self.camera.reset()
+        self.camera.draw(self.pose(time))
+        if opacity < 1:
+            self.camera.veil(1 - opacity)
+        return self.camera.pixel_array
+
+
+@lru_cache(maxsize=1)
+def _painter(shot: Shot) -> Painter:
+    return Painter(shot)
+
+
+def write_stretch(stretch: Stretch) -> int:
+    shot, painter = stretch.shot, _painter(stretch.shot)
+    with (
+        replacing(stretch.path) as partial,
+        partial.open("wb") as file,
+        av.open(file, "w", "mp4") as container,
+    ):
+        options = {"preset": "ultrafast", "qp": "0"} if shot.lossless else {"preset": "veryfast", "crf": "18"}
+        stream = container.add_stream("libx264rgb" if shot.lossless else "libx264", shot.fps, options)
+        assert isinstance(stream, av.VideoStream)
+        stream.width, stream.height = shot.width, shot.height
+        codec = stream.codec_context
+        codec.pix_fmt, codec.thread_count = "rgb24" if shot.lossless else "yuv420p", 1
+        if not shot.lossless:
+            codec.colorspace = codec.color_primaries = codec.color_trc = BT709
+            codec.color_range = ColorRange.MPEG
+        colour = (
+            {} if shot.lossless else {"dst_colorspace": Colorspace.ITU709, "dst_color_range": ColorRange.MPEG}
+        )
+        reformatter = av.video.reformatter.VideoReformatter()
+        for number, (time, opacity) in enumerate(stretch.moments):
+            drawn = av.VideoFrame.from_numpy_buffer(painter.frame(time, opacity), "rgba")
+            frame = reformatter.reformat(drawn, format=codec.pix_fmt, **colour)
+            frame.pts = number
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode())
+    return len(stretch.moments)
+
+
+def write_poster(shot: Shot, path: Path) -> None:
+    painter = _painter(replace(shot, captions=()))
+    with replacing(path) as partial, partial.open("wb") as file:
+        imageio.imwrite(file, painter.frame(painter.board.poster_time)[..., :3], extension=".png")

@@ -1,0 +1,115 @@
+"""Cuts a timeline into stretches of frames, and has the missing ones drawn on every core."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from fractions import Fraction
+from functools import cached_property
+from itertools import pairwise
+from pathlib import Path
+
+from ..analysis.results import Analysis
+from ..assets import theme as assets
+from ..assets.theme import Theme
+from ..core.freshness import code_version, key_of
+from ..core.progress import Reporter
+from ..scenes import catalogue
+from ..scenes.catalogue import Staging
+from ..scenes.cues import Cues
+from .captions import Caption
+from .timeline import Timeline
+
+STRETCH_FRAMES = 120
+
+
+def drawing_code() -> list[str]:
+    return [
+        code_version(Path(catalogue.__file__).parent, "**/*.py"),
+        code_version(assets.FOLDER),
+        code_version(assets.FOLDER, "fonts/*"),
+        code_version(Path(__file__).parent, "frames.py"),
+    ]
+
+
+@dataclass(frozen=True, eq=False)
+class Shot:
+    """Everything that a scene's frames depend on. Shots with the same key are equal."""
+
+    analysis: Analysis
+    scene: str
+    cues: Cues
+    theme: Theme
+    staging: Staging
+    width: int
+    fps: Fraction
+    lossless: bool = False
+    captions: tuple[Caption, ...] = ()
+    """To burn in."""
+
+    @property
+    def height(self) -> int:
+        return 2 * round(self.width * 9 / 32)
+
+    @cached_property
+    def key(self) -> str:
+        rest = [getattr(self, field.name) for field in fields(self) if field.name != "analysis"]
+        return key_of(self.analysis.key, rest, drawing_code())
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Shot) and self.key == other.key
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+
+@dataclass(frozen=True)
+class Stretch:
+    shot: Shot
+    moments: tuple[tuple[float, float], ...]
+    """Each frame's time and opacity."""
+
+    @cached_property
+    def path(self) -> Path:
+        # Beside the measures, so that it goes when they do.
+        folder = self.shot.analysis.measures_folder.with_name("stretches")
+        return folder / f"{self.shot.scene}-{key_of(self.shot.key, self.moments)}.mp4"
+
+
+def cut(timeline: Timeline, shots: Sequence[Shot]) -> list[Stretch]:
+    """A scene is cut the same way alone and in the film, so that each reuses the other's frames."""
+    stretches = []
+    ramp = [(i + 0.5) / timeline.fade for i in range(timeline.fade)]
+    for chapter, shot in zip(timeline.chapters, shots, strict=True):
+        times = [float(frame / timeline.fps) for frame in range(chapter.frames)]
+        count = math.ceil(chapter.frames / STRETCH_FRAMES)
+        edges = pairwise(chapter.frames * i // count for i in range(count + 1))
+        stretches.append(Stretch(shot, tuple((0.0, opacity) for opacity in ramp)))
+        stretches += [Stretch(shot, tuple((t, 1.0) for t in times[start:end])) for start, end in edges]
+        stretches.append(Stretch(shot, tuple((times[-1], opacity) for opacity in reversed(ramp))))
+    return stretches[1:-1]
+
+
+def draw(stretches: Sequence[Stretch], label: str, reporter: Reporter) -> list[Path]:
+    missing = [stretch for stretch in stretches if not stretch.path.exists()]
+    if missing:
+        from joblib import Parallel, delayed
+
+        with reporter.task(label, sum(len(stretch.moments) for stretch in missing)) as advance:
+            done = 0
+            workers = Parallel(n_jobs=-1, return_as="generator_unordered", batch_size=1)
+            for frames in workers(delayed(_draw_one)(stretch) for stretch in missing):
+                done += frames or 0
+                advance(done, "")
+    return [stretch.path for stretch in stretches]
+
+
+def draw_poster(shot: Shot, path: Path) -> None:
+    from .frames import write_poster
+
+    write_poster(shot, path)
+
+
+def _draw_one(stretch: Stretch) -> int:
+    from .frames import write_stretch
+
+    return write_stretch(stretch)

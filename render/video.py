@@ -1,0 +1,160 @@
+"""Renders scenes to MP4, GIF or slides, making only what is missing or stale."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from ..analysis.results import Analysis
+from ..assets.theme import load_theme
+from ..core.errors import UserError
+from ..core.files import replacing, write_bytes
+from ..core.freshness import Product, Result, code_version, key_of
+from ..core.progress import SILENT, Reporter
+from ..scenes.catalogue import FILM, SCENES, scenes_in
+from . import captions, encoder, stretches
+from .facts import facts_of
+from .gif import Grade, fit_gif
+from .options import VideoOptions
+from .script import Beat, read_script
+from .stretches import Shot
+from .timeline import Timeline, time_loop, time_narration
+from .voices import Line, Voice, choose_voice
+
+MAX_GIF_SECONDS = 120
+
+
+class Studio:
+    """One run and one set of options. Bad options and script mistakes surface on construction."""
+
+    def __init__(self, analysis: Analysis, options: VideoOptions, reporter: Reporter = SILENT) -> None:
+        self.analysis, self.options, self.reporter = analysis, options, reporter
+        self.cache = analysis.folder / "cache"
+        self.theme = load_theme(options.theme)
+        voice = choose_voice(options.voice, options.rate, self.cache / "speech")
+        self.voice = Voice(options.rate) if options.format == "gif" else voice
+        self._beats = read_script(options.script, facts_of(analysis, options.staging))
+        self._said: dict[str, list[Line]] = {}
+        if options.between and analysis.nearest(options.between[0]) == analysis.nearest(options.between[1]):
+            raise UserError(
+                f"There are not two checkpoints between steps {options.between[0]:,} and "
+                f"{options.between[1]:,}. This run goes from {analysis.steps[0]:,} to {analysis.steps[-1]:,}."
+            )
+
+    def render(self, name: str, out: Path) -> Result:
+        scenes, kind = scenes_in(name, self.analysis), self.options.format
+        beats = self.beats(scenes)
+        extras = [".png", *([".srt", ".vtt"] if any(beat.words for beat in beats) else [])]
+        files = [out / f"{name}{suffix}" for suffix in (f".{kind}", *(extras if kind == "mp4" else []))]
+        # The theme, script and voice count by their content, not by their names.
+        options = replace(self.options, theme="", script=None, voice="")
+        code = stretches.drawing_code(), code_version(Path(__file__).parent)
+        voice = self.voice.key if beats else None
+        product = Product(
+            self.cache, files, key_of(self.analysis.key, name, options, self.theme, beats, voice, code)
+        )
+
+        def make() -> None:
+            with TemporaryDirectory() as scratch:
+                write = {"mp4": self._write_mp4, "gif": self._write_gif, "pptx": self._write_pptx}[kind]
+                write(name, scenes, files[0], Path(scratch))
+
+        return product.ensure(make)
+
+    def beats(self, scenes: Sequence[str]) -> list[Beat]:
+        return [beat for beat in self._beats if beat.name.partition(".")[0] in scenes]
+
+    def timeline(self, scenes: Sequence[str], fps: Fraction | None = None) -> Timeline:
+        fps = fps or self.options.frame_rate
+        self._speak([beat for beat in self.beats(scenes) if beat.name not in self._said])
+        chapters = []
+        for scene in scenes:
+            beats = [
+                (b.name.partition(".")[2], b.least_seconds, self._said[b.name]) for b in self.beats([scene])
+            ]
+            seconds = SCENES[scene].loop_seconds
+            chapters.append(
+                time_loop(scene, self.options.duration or seconds, fps)
+                if seconds
+                else time_narration(scene, beats, fps)
+            )
+        return Timeline(chapters, fps)
+
+    def shots(self, timeline: Timeline, width: int | None = None) -> list[Shot]:
+        o = self.options
+        return [
+            Shot(
+                self.analysis,
+                chapter.scene,
+                chapter.cues,
+                self.theme,
+                o.staging,
+                width or o.width,
+                timeline.fps,
+                lossless=o.format == "gif",
+                captions=chapter.captions if o.burn_captions else (),
+            )
+            for chapter in timeline.chapters
+        ]
+
+    @cached_property
+    def title(self) -> str:
+        return f"Learning (a + b) mod {self.analysis.modulus}, seed {self.analysis.settings.seed}"
+
+    def _speak(self, beats: Sequence[Beat]) -> None:
+        if beats:
+            self.voice.check([beat.name for beat in beats if beat.words])
+            with self.reporter.task("Narrating", len(beats)) as advance:
+                for done, beat in enumerate(beats, 1):
+                    self._said[beat.name] = self.voice.say(beat)
+                    advance(done, "")
+
+    def _draw(self, name: str, timeline: Timeline, width: int | None = None) -> list[Path]:
+        return stretches.draw(
+            stretches.cut(timeline, self.shots(timeline, width)), f"Drawing {name}", self.reporter
+        )
+
+    def _write_mp4(self, name: str, scenes: Sequence[str], target: Path, scratch: Path) -> None:
+        timeline = self.timeline(scenes)
+        drawn, lines = self._draw(name, timeline), timeline.captions()
+        starts = [start for start, _ in timeline.placed()]
+        titles = [SCENES[scene].title for scene in scenes]
+        chapters = list(zip(titles, starts, [*starts[1:], timeline.seconds], strict=True))
+        subtitles = captions.as_srt(lines)
+        soft = "" if self.options.burn_captions else subtitles
+        with replacing(target) as partial:
+            encoder.write_mp4(partial, drawn, timeline.sound(), soft, chapters, self.title, scratch)
+        stretches.draw_poster(self.shots(timeline)[0], target.with_suffix(".png"))
+        if any(beat.words for beat in self.beats(scenes)):
+            write_bytes(target.with_suffix(".srt"), subtitles.encode())
+            write_bytes(target.with_suffix(".vtt"), captions.as_vtt(lines).encode())
+
+    def _write_gif(self, name: str, scenes: Sequence[str], target: Path, scratch: Path) -> None:
+        def draw(grade: Grade) -> list[Path]:
+            return self._draw(name, self.timeline(scenes, grade.fps), grade.width)
+
+        seconds = self.timeline(scenes).seconds
+        if seconds > MAX_GIF_SECONDS:
+            other = "a chapter" if name == FILM else "a shorter clip"
+            raise UserError(
+                f"A GIF lasts at most {MAX_GIF_SECONDS} s, and {name} is {seconds:.0f} s. Choose {other}."
+            )
+        asked = Grade(self.options.width, self.options.frame_rate)
+        with replacing(target) as partial:
+            grade = fit_gif(partial, asked, self.options.max_bytes, draw, scratch)
+        if grade != asked:
+            self.reporter.note(f"To fit {self.options.max_size}, {target.name} has {grade.given_up(asked)}.")
+
+    def _write_pptx(self, name: str, scenes: Sequence[str], target: Path, scratch: Path) -> None:
+        from .slides import Slide, write_deck
+
+        slides = []
+        for scene in scenes:
+            clip = scratch / f"{scene}.mp4"
+            self._write_mp4(scene, [scene], clip, scratch)
+            notes = "\n".join(captions.shown(beat.words) for beat in self.beats([scene]) if beat.words)
+            slides.append(Slide(SCENES[scene].title, clip, clip.with_suffix(".png"), notes))
+        with replacing(target) as partial:
+            write_deck(partial, slides, self.title, self.theme.background)

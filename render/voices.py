@@ -1,0 +1,211 @@
+"""Who speaks the script: a Piper voice, the user's recordings, or nobody."""
+
+import io
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..core.errors import UserError, unknown
+from ..core.files import write_bytes
+from ..core.freshness import code_version, file_digest, key_of
+from . import captions
+from .captions import Words
+from .encoder import SAMPLE_RATE, decode_audio
+from .options import DEFAULT_VOICE
+from .script import LONGEST_BEAT, Beat
+
+REPOSITORY = "rhasspy/piper-voices"
+LETTERS_PER_SECOND = 16
+SENTENCE_PAUSE, CLAUSE_PAUSE = 0.32, 0.12
+_PIPER_NAME = re.compile(r"(([a-z]{2,3})_[A-Z]{2})-([\w-]+)-(x_low|low|medium|high)")
+
+
+@dataclass(frozen=True)
+class Line:
+    """The words of one caption, as they are said."""
+
+    words: Words
+    seconds: float
+    pause: float
+    samples: np.ndarray | None = None
+
+
+def _pause_after(words: Words) -> float:
+    return SENTENCE_PAUSE if captions.ends_sentence(words) else CLAUSE_PAUSE
+
+
+class Voice:
+    """Says nothing, and leaves the time that saying it would take."""
+
+    def __init__(self, rate: float = 1.0) -> None:
+        self.rate = rate
+
+    @property
+    def key(self) -> object:
+        return self.rate
+
+    def load(self) -> None:
+        """Fail now, rather than after training, if the voice cannot be had."""
+
+    def check(self, beats: Sequence[str]) -> None:
+        """Fail if any of these beats cannot be spoken."""
+
+    def say(self, beat: Beat) -> list[Line]:
+        def seconds(words: Words) -> float:
+            return len(captions.spoken(words)) / LETTERS_PER_SECOND / self.rate
+
+        return [Line(w, seconds(w), _pause_after(w)) for w in captions.split(beat.words, seconds)]
+
+
+class Piper(Voice):
+    """Each caption is spoken on its own, so its start and end are known exactly."""
+
+    def __init__(self, name: str, rate: float, cache: Path) -> None:
+        super().__init__(rate)
+        self.name, self.cache = name, cache
+
+    @cached_property
+    def key(self) -> object:
+        files = [Path(self.name), Path(f"{self.name}.json")] if self.name.endswith(".onnx") else []
+        return self.rate, [file_digest(file) for file in files] or self.name
+
+    def load(self) -> None:
+        _ = self._model
+
+    def say(self, beat: Beat) -> list[Line]:
+        lines = []
+        for words in captions.split(beat.words, lambda words: len(self._speak(words)) / SAMPLE_RATE):
+            samples = self._speak(words)
+            lines.append(Line(words, len(samples) / SAMPLE_RATE, _pause_after(words), samples))
+        return lines
+
+    def _speak(self, words: Words) -> np.ndarray:
+        # Piper never says a thing quite the same way twice, so the cache also keeps timings steady.
+        text = captions.spoken(words)
+        path = self.cache / f"{key_of(text, self.key, code_version(Path(__file__).parent, 'voices.py'))}.npy"
+        if not path.exists():
+            content = io.BytesIO()
+            np.save(content, self._synthesise(text).astype(np.float16))
+            write_bytes(path, content.getvalue())
+        return np.load(path).astype(np.float32)
+
+    def _synthesise(self, text: str) -> np.ndarray:
+        from piper import SynthesisConfig
+        from scipy.signal import resample_poly
+
+        config = SynthesisConfig(
+            length_scale=self._model.config.length_scale / self.rate, normalize_audio=False
+        )
+        rate = self._model.config.sample_rate
+        sentences = [
+            _trimmed(chunk.audio_float_array, rate) for chunk in self._model.synthesize(text, config)
+        ]
+        gap = np.zeros(int(rate * SENTENCE_PAUSE))
+        samples = np.concatenate([part for sentence in sentences for part in (gap, sentence)][1:] or [gap])
+        return resample_poly(samples, SAMPLE_RATE, rate)
+
+    @cached_property
+    def _model(self) -> Any:
+        from piper import PiperVoice
+
+        model, config = voice_files(self.name)
+        try:
+            return PiperVoice.load(model, config)
+        except Exception as error:  # onnxruntime's errors have no common base.
+            raise UserError(f"Piper cannot load the voice {self.name}: {error}") from None
+
+
+class Recordings(Voice):
+    """A folder with one audio file per beat, named for it. Captions are spread over it by their length."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__()
+        self.folder = folder
+        self.files: dict[str, list[Path]] = {}
+        for file in sorted(folder.iterdir()):
+            if file.is_file() and not file.name.startswith("."):
+                self.files.setdefault(file.stem.lower(), []).append(file)
+
+    @cached_property
+    def key(self) -> object:
+        return {beat: [file_digest(file) for file in files] for beat, files in self.files.items()}
+
+    def check(self, beats: Sequence[str]) -> None:
+        if missing := [beat for beat in beats if beat not in self.files]:
+            raise UserError(
+                f"{self.folder} has no recording for {', '.join(missing)}. Name each like {missing[0]}.wav."
+            )
+        for beat in beats:
+            if len(self.files[beat]) > 1:
+                names = " and ".join(file.name for file in self.files[beat])
+                raise UserError(f"{self.folder} has both {names}. Keep one.")
+
+    def say(self, beat: Beat) -> list[Line]:
+        if not beat.words:
+            return []
+        (file,) = self.files[beat.name]
+        samples = decode_audio(file, LONGEST_BEAT + 1)
+        if len(samples) > LONGEST_BEAT * SAMPLE_RATE:
+            raise UserError(f"{file} is over the limit of {LONGEST_BEAT:g} seconds for one beat.")
+        if not samples.any():
+            raise UserError(f"{file} is silent. Record it again.")
+        samples = _trimmed(samples, SAMPLE_RATE)
+        per_letter = len(samples) / SAMPLE_RATE / (len(captions.spoken(beat.words)) + 1)
+        pieces = captions.split(beat.words, lambda words: (len(captions.spoken(words)) + 1) * per_letter)
+        # The first line carries the whole recording, so that rounding to frames cannot chop it.
+        return [
+            Line(words, (len(captions.spoken(words)) + 1) * per_letter, 0, None if i else samples)
+            for i, words in enumerate(pieces)
+        ]
+
+
+def choose_voice(name: str, rate: float, cache: Path) -> Voice:
+    path = Path(name)
+    if name == "none":
+        return Voice(rate)
+    if path.is_dir():
+        return Recordings(path)
+    if path.suffix == ".onnx":
+        for file in (path, Path(f"{name}.json")):
+            if not file.is_file():
+                raise UserError(f"There is no file {file}. A Piper voice is NAME.onnx with NAME.onnx.json.")
+    elif not _PIPER_NAME.fullmatch(name):
+        hint = unknown("voice", name, ["none", DEFAULT_VOICE])
+        raise UserError(f"{hint} Any Piper voice's name or .onnx file, or a folder of recordings, works too.")
+    return Piper(name, rate, cache)
+
+
+def voice_files(name: str, download: bool = True) -> tuple[Path, Path]:
+    """A Piper voice's model and its settings. The network is used only if they are not yet on disk."""
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    parts = _PIPER_NAME.fullmatch(name)
+    if not parts:
+        return Path(name), Path(f"{name}.json")
+
+    def fetch(suffix: str) -> Path:
+        file = f"{parts[2]}/{parts[1]}/{parts[3]}/{parts[4]}/{name}{suffix}"
+        cached = try_to_load_from_cache(REPOSITORY, file)
+        if isinstance(cached, str):
+            return Path(cached)
+        try:
+            return Path(hf_hub_download(REPOSITORY, file, local_files_only=not download))
+        except Exception as error:  # The hub passes on its HTTP library's errors as well as its own.
+            raise UserError(
+                f"Cannot fetch the voice {name} from {REPOSITORY} on Hugging Face ({type(error).__name__}). "
+                "Check its name and the connection, or use --voice none."
+            ) from None
+
+    return fetch(".onnx"), fetch(".onnx.json")
+
+
+def _trimmed(samples: np.ndarray, rate: int) -> np.ndarray:
+    """Without the silence at either end, bar a moment for soft consonants."""
+    loud = np.flatnonzero(np.abs(samples) >= 0.02 * np.abs(samples).max())
+    margin = int(0.025 * rate)
+    return samples[max(loud[0] - margin, 0) : loud[-1] + margin]

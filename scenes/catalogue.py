@@ -1,0 +1,94 @@
+"""Every scene by name. A new scene is a storyboard, an entry here and its beats in the script."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ..analysis.results import Analysis
+from ..core.errors import UserError, check_choice
+
+
+@dataclass(frozen=True)
+class Staging:
+    """Choices about the picture that are not part of the analysis."""
+
+    between: tuple[int, int] | None = None
+    """The steps that a loop covers."""
+    natural_order: bool = False
+    """Keep the numbers along a plaid's sides in the order 0, 1, 2…"""
+
+
+@dataclass(frozen=True)
+class Need:
+    what: str
+    met_by: Callable[[Analysis], object]
+
+
+@dataclass(frozen=True)
+class Entry:
+    title: str
+    storyboard: str
+    """`module.Class`, under `chapters`. Manim is imported only to draw."""
+    need: Need | None = None
+    loop_seconds: float | None = None
+    """Set for a silent loop, which has no beats in the script."""
+
+    def suits(self, analysis: Analysis) -> bool:
+        return self.need is None or bool(self.need.met_by(analysis))
+
+
+def _phase(name: str) -> Need:
+    return Need(f"a {name} phase", lambda run: run.story.phase(name))
+
+
+def _has_circuit(run: Analysis) -> bool:
+    return run.key_frequencies != () and run.measures.test_accuracy[run.reference] > 0.9
+
+
+CIRCUIT = Need("a model that generalises by using clocks", _has_circuit)
+
+CHAPTERS = {
+    "opening": Entry("Opening", "opening.Opening"),
+    "task": Entry("The task", "task.Task"),
+    "grokking": Entry("Training", "grokking.Grokking"),
+    "clocks": Entry("Clocks", "clocks.Dials", CIRCUIT),
+    "vernier": Entry("Many clocks, one answer", "vernier.Vernier", CIRCUIT),
+    "plaids": Entry("Plaids", "plaids.Weave", CIRCUIT),
+    "memorisation": Entry("Memorisation", "memorisation.Memorisation", _phase("memorisation")),
+    "circuit": Entry(
+        "Circuit formation",
+        "circuit.Circuit",
+        Need(
+            "a circuit formation phase",
+            lambda run: run.story.phase("circuit formation") and run.key_frequencies,
+        ),
+    ),
+    "cleanup": Entry("Cleanup", "cleanup.Cleanup", _phase("cleanup")),
+    "summary": Entry("The whole run", "summary.Summary"),
+}
+SCENES = {
+    **CHAPTERS,
+    "spectrum": Entry("The spectrum", "extras.Spectra"),
+    "progress": Entry("Progress measures", "extras.Progress"),
+    "overview": Entry("Overview", "loops.Overview", loop_seconds=15),
+    "clocks-loop": Entry("Clocks", "loops.ClocksLoop", loop_seconds=10),
+    "plaids-loop": Entry("Neurons", "loops.PlaidsLoop", loop_seconds=10),
+    "table-loop": Entry("Sums answered correctly", "loops.TableLoop", loop_seconds=10),
+    "spectrum-loop": Entry("The spectrum", "loops.SpectrumLoop", loop_seconds=10),
+    "curves-loop": Entry("Progress measures", "loops.CurvesLoop", loop_seconds=10),
+}
+FILM = "film"
+NAMES = (FILM, *SCENES)
+
+
+def scenes_in(name: str, analysis: Analysis) -> list[str]:
+    """The scene itself, or for the film, those chapters that this run bears out."""
+    check_choice("scene", name, NAMES)
+    if name == FILM:
+        return [chapter for chapter, entry in CHAPTERS.items() if entry.suits(analysis)]
+    entry = SCENES[name]
+    if entry.need and not entry.suits(analysis):
+        raise UserError(
+            f"The scene {name!r} needs {entry.need.what}, which this run ({analysis.story.outcome}) lacks. "
+            f"Render {FILM!r} to see what did happen."
+        )
+    return [name]

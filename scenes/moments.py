@@ -1,0 +1,87 @@
+"""The steps, clock and neuron that the film dwells on. Picture and voice both take them from here."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..analysis import fourier
+from ..analysis.results import Analysis
+
+
+@dataclass(frozen=True)
+class Moments:
+    """Properties named for a moment are checkpoint indices."""
+
+    analysis: Analysis
+
+    def phase(self, name: str) -> tuple[int, int]:
+        """Its first and last checkpoint; those of the whole run if there is no such phase."""
+        run, phase = self.analysis, self.analysis.story.phase(name)
+        return (run.nearest(phase.start), run.nearest(phase.end)) if phase else (0, len(run.steps) - 1)
+
+    @cached_property
+    def fitted(self) -> int:
+        step = self.analysis.story.fitted_step
+        return len(self.analysis.steps) - 1 if step is None else self.analysis.nearest(step)
+
+    @cached_property
+    def grokked(self) -> int:
+        step = self.analysis.story.grokking_step
+        return len(self.analysis.steps) - 1 if step is None else self.analysis.nearest(step)
+
+    @cached_property
+    def stirring(self) -> int:
+        """The end of the wait: test accuracy is about to get a fifth of the way from where fitting left it."""
+        accuracy = self.analysis.measures.test_accuracy[self.fitted : max(self.grokked, self.fitted) + 1]
+        return self.fitted + int(np.flatnonzero(accuracy <= 0.8 * accuracy[0] + 0.2)[-1])
+
+    @cached_property
+    def freeze(self) -> int:
+        """Late on the plateau: the last checkpoint at which test loss has not yet halved."""
+        first, last = self.phase("circuit formation")
+        loss = self.analysis.measures.test_loss[first : last + 1]
+        return first + int(np.flatnonzero(loss >= loss[0] / 2)[-1])
+
+    @cached_property
+    def lead_clock(self) -> int:
+        """The lowest frequency shown, whose wave is easiest to follow."""
+        run = self.analysis
+        return min([k for k in run.clocks if k in run.key_frequencies] or run.key_frequencies or run.clocks)
+
+    @cached_property
+    def lead_slot(self) -> int:
+        """The featured neuron to take apart: of the lowest key frequency, with the clearest stripe."""
+        run = self.analysis
+
+        def rank(slot: int) -> tuple[bool, int, float]:
+            k = run.plaid_frequency(slot)
+            return (
+                k not in run.key_frequencies,
+                k,
+                -run.measures.neuron_shares[run.reference, run.neurons[slot], 1],
+            )
+
+        return min(range(len(run.neurons)), key=rank)
+
+    @cached_property
+    def lead_input(self) -> np.ndarray:
+        """[a, b]: that neuron's input at the reference checkpoint."""
+        return self.analysis.neuron_inputs[self.analysis.reference, self.lead_slot].astype(float)
+
+    def lead_parts(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The four waves of that neuron's frequency in `values`, and their shares of its variance."""
+        parts = fourier.plaid_parts(values, self.analysis.plaid_frequency(self.lead_slot) or self.lead_clock)
+        return parts, parts.var(axis=(1, 2)) / (values.var() or 1)
+
+    def neighbours(self) -> np.ndarray:
+        """The wrong answers that the lead clock scores highest, best first."""
+        run = self.analysis
+        votes = run.logit_waves(run.reference)[run.key_frequencies.index(self.lead_clock)]
+        order = np.argsort(-votes)
+        return order[order != run.answer][:4]
+
+    def loss(self, logits: np.ndarray) -> float:
+        """Of these logits for the featured sum."""
+        others = np.delete(logits - logits[self.analysis.answer], self.analysis.answer)
+        return float(np.logaddexp(0, np.logaddexp.reduce(others)))

@@ -1,0 +1,61 @@
+"""What every panel shares."""
+
+from typing import Self
+
+import numpy as np
+from manim import Group
+
+from ...analysis.results import Analysis
+from ...assets.theme import Theme, load_theme
+from ..marks import TEXT, Align, Anchor, Dots, Heatmap, Label, Shape
+
+
+class Panel(Group):
+    """A Manim group that can show any step of a run. Sizes are in pixels of a 1080p frame."""
+
+    def __init__(self, analysis: Analysis, theme: Theme | None = None) -> None:
+        self.anchor = Anchor()
+        super().__init__(self.anchor)
+        self.analysis, self.theme = analysis, theme or load_theme()
+
+    def show(self, step: float) -> Self:
+        """Draw this step, wherever the panel has been moved. Between checkpoints, blend the two nearest."""
+        return self
+
+    def blend(self, series: np.ndarray, step: float) -> np.ndarray:
+        """`series`, which has a row per checkpoint, at `step`."""
+        place = float(np.interp(step, self.analysis.steps, np.arange(len(series))))
+        index, kind = int(place), np.result_type(series.dtype, np.float32)
+        before = series[index].astype(kind)
+        return before if place == index else before + (series[index + 1] - before) * (place - index)
+
+    def shape(self, colour: str, line: float = 0, opacity: float = 1) -> Shape:
+        shape = Shape(colour, line, opacity, self.anchor)
+        self.add(shape)
+        return shape
+
+    def label(
+        self,
+        text: str,
+        at: complex = 0,
+        colour: str | None = None,
+        size: float = TEXT,
+        align: Align = "centre",
+        bold: bool = False,
+    ) -> Label:
+        label = Label(text, colour or self.theme.muted, at, size, align, bold, self.anchor)
+        self.add(label)
+        return label
+
+    def number_dots(self, radius: float) -> Dots:
+        """A dot for each number, coloured by its value."""
+        dots = Dots(self.theme.number_colours(self.analysis.modulus), radius, self.anchor)
+        self.add(dots)
+        return dots
+
+    def heatmap(
+        self, side: float, at: complex = 0, smooth: bool = False, cells: int | None = None
+    ) -> Heatmap:
+        heatmap = Heatmap(cells or self.analysis.modulus, side, at, self.anchor, smooth)
+        self.add(heatmap)
+        return heatmap

@@ -1,0 +1,49 @@
+"""Plaids: how strongly a neuron fires for every pair."""
+
+from typing import Self
+
+import numpy as np
+
+from ...analysis.results import Analysis
+from ...assets.theme import Theme, ramp
+from ..layout import grid
+from .panel import Panel
+
+CAPTION = 44
+
+
+class Plaids(Panel):
+    """The featured neurons, as large as fits in `width` × `height`, each on a scale fixed over the run.
+
+    A high frequency is grey fuzz in natural order, so the numbers are sorted by their place on the
+    neuron's clock unless `natural` is set.
+    """
+
+    def __init__(
+        self,
+        analysis: Analysis,
+        theme: Theme | None = None,
+        width: float = 1728,
+        height: float = 700,
+        natural: bool = False,
+        captions: bool = True,
+    ) -> None:
+        super().__init__(analysis, theme)
+        slots = range(len(analysis.neurons))
+        captions = captions and grid(len(slots), width, height, CAPTION)[0] >= 150
+        self.side, self.centres = grid(len(slots), width, height, CAPTION * captions, 24 if captions else 14)
+        self.orders = [np.arange(analysis.modulus) if natural else analysis.plaid_order(s) for s in slots]
+        self.ramp = ramp(self.theme.positive)
+        self.maps = [self.heatmap(self.side, centre, smooth=True) for centre in self.centres]
+        for slot, centre in zip(slots if captions else (), self.centres, strict=False):
+            k, text = analysis.plaid_frequency(slot), f"neuron {analysis.neurons[slot]}"
+            if k in analysis.key_frequencies and self.side >= 290:
+                text += f" · clock {k}"
+            self.label(text, centre - (self.side + CAPTION + 6) / 2 * 1j)
+        self.show(analysis.steps[analysis.reference])
+
+    def show(self, step: float) -> Self:
+        shades = self.analysis.plaid_shades(self.blend(self.analysis.neuron_inputs, step))
+        for heatmap, values, order in zip(self.maps, shades, self.orders, strict=True):
+            heatmap.shade(values[order][:, order], self.ramp)
+        return self

@@ -1,0 +1,56 @@
+"""How much of a weight matrix lies at each frequency."""
+
+from typing import Literal, Self
+
+import numpy as np
+
+from ...analysis.results import Analysis
+from ...assets.theme import Theme
+from ..layout import round_ticks, spread
+from .panel import Panel
+
+TITLES = {"embedding": "Embedding weights, by frequency", "neuron_logit": "Readout weights, by frequency"}
+
+
+class Spectrum(Panel):
+    """Bars on a scale fixed over the run. The key frequencies are coloured and named."""
+
+    def __init__(
+        self,
+        analysis: Analysis,
+        theme: Theme | None = None,
+        width: float = 1600,
+        height: float = 560,
+        matrix: Literal["embedding", "neuron_logit"] = "neuron_logit",
+    ) -> None:
+        super().__init__(analysis, theme)
+        norms = getattr(analysis.measures, f"spectrum_{matrix}")
+        count, self.floor = norms.shape[1], -height / 2 * 1j
+        self.heights = norms / norms.max() * height
+        self.feet = (np.arange(count) + 0.5) * width / count - width / 2 + self.floor
+        self.half = 0.36 * width / count
+        self.is_key = np.isin(np.arange(1, count + 1), analysis.key_frequencies)
+        marks = round_ticks(0, norms.max(), max(int(height / 110), 2) + 1)
+        levels = self.floor + 1j * marks / norms.max() * height
+        self.shape(self.theme.grid).boxes(levels - width / 2 - 0.75j, levels + width / 2 + 0.75j)
+        for mark, level in zip(marks, levels, strict=True):
+            self.label(f"{mark:g}", level - width / 2 - 16, align="right")
+        self.others, self.keys = self.shape(self.theme.muted, opacity=0.7), self.shape(self.theme.restricted)
+        self.label(TITLES[matrix], -width / 2 + (height / 2 + 42) * 1j, self.theme.ink, 36, "left")
+
+        keys = [k for k in analysis.clocks if k in analysis.key_frequencies]
+        named = sorted(
+            {*keys, *(k for k in (1, count) if all(abs(k - key) * width / count > 60 for key in keys))}
+        )
+        places = spread(self.feet[np.array(named) - 1].real, 46, -width / 2 - 16, width / 2 + 16)
+        for k, x in zip(named, places, strict=True):
+            self.label(
+                str(k), x + self.floor - 30j, self.theme.restricted if k in keys else None, bold=k in keys
+            )
+        self.show(analysis.steps[analysis.reference])
+
+    def show(self, step: float) -> Self:
+        tops = self.feet + 1j * self.blend(self.heights, step)
+        for bars, chosen in ((self.keys, self.is_key), (self.others, ~self.is_key)):
+            bars.boxes(self.feet[chosen] - self.half, tops[chosen] + self.half)
+        return self

@@ -1,0 +1,37 @@
+"""The table of sums, lit where the model is right."""
+
+from typing import Self
+
+import numpy as np
+
+from ...analysis.results import Analysis
+from ...assets.theme import Theme, rgb
+from .panel import Panel
+
+
+class Table(Panel):
+    """a runs across and b down. Training sums light in one colour and test sums in another."""
+
+    def __init__(self, analysis: Analysis, theme: Theme | None = None, side: float = 678) -> None:
+        super().__init__(analysis, theme)
+        p, theme = analysis.modulus, self.theme
+        self.side = side
+        self.cells = self.heatmap(side)
+        self.lit = np.where(analysis.trained[..., None], rgb(theme.train), rgb(theme.test)).astype(np.float32)
+        self.dark = rgb(theme.surface).astype(np.float32)
+        top, left = (side / 2 + 26) * 1j, -side / 2 - 14
+        self.label("a", top, theme.first, 36, bold=True)
+        self.label("b", left, theme.second, 36, "right", bold=True)
+        self.label("0", top - side / 2, align="left")
+        self.label(str(p - 1), top + side / 2, align="right")
+        self.label("0", left + (side / 2 - 12) * 1j, align="right")
+        self.label(str(p - 1), left - (side / 2 - 12) * 1j, align="right")
+        self.show(analysis.steps[-1])
+
+    def position(self, a: int, b: int) -> complex:
+        return (complex(a + 0.5, -b - 0.5) / self.analysis.modulus - 0.5 + 0.5j) * self.side
+
+    def show(self, step: float) -> Self:
+        right = self.blend(self.analysis.measures.right, step)
+        self.cells.paint(self.dark + (self.lit - self.dark) * right[..., None])
+        return self
