@@ -1,5 +1,6 @@
 """Waves over the numbers 0 … p − 1. An array over frequencies holds k = 1 … ⌊p/2⌋ at index k − 1."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -69,4 +70,6 @@ def key_frequencies(spectrum: np.ndarray, generalised: bool) -> list[int]:
 def clock_order(p: int, k: int, periods: int = 3) -> np.ndarray:
     """The numbers in an order along which frequency k makes only a few slow waves."""
     around = np.argsort(np.arange(p) * k % p, kind="stable")
-    return np.concatenate([around[lap::periods] for lap in range(periods)])
+    strides = np.arange(p) * periods
+    # Where a lap would come back to its own start, the next one begins a place further on.
+    return around[(strides + strides // math.lcm(p, periods)) % p]

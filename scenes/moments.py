@@ -31,6 +31,16 @@ class Moments:
         return len(self.analysis.steps) - 1 if step is None else self.analysis.nearest(step)
 
     @cached_property
+    def settled(self) -> int:
+        """A little after the last thing that happens."""
+        run = self.analysis
+        if run.story.grokking_step is None or not run.story.phases[-1].name.startswith(
+            ("stable", "training")
+        ):
+            return len(run.steps) - 1
+        return run.nearest(max(1.15 * run.story.phases[-1].start, 1.3 * run.story.grokking_step, 50))
+
+    @cached_property
     def stirring(self) -> int:
         """The end of the wait: test accuracy is about to get a fifth of the way from where fitting left it."""
         accuracy = self.analysis.measures.test_accuracy[self.fitted : max(self.grokked, self.fitted) + 1]

@@ -15,16 +15,18 @@ from ..analysis.results import Analysis
 from ..assets.theme import Theme
 from .camera import Placed, leaves
 from .catalogue import Staging
-from .cues import Cues, Span, Track, glide
+from .cues import Cues, Span, Track, ease, glide
 from .marks import PIXEL, TEXT, Align, Label
 from .moments import Moments
 from .panels.phase_bar import PhaseBar, StepCounter
+from .warp import phase_by_phase
 
 M = TypeVar("M", bound=Mobject)
 
 # The frame less its 5% margins.
 LEFT, RIGHT, TOP, BOTTOM = -864, 864, 486j, -486j
 HEADING = LEFT + TOP - 26j
+COUNTER = RIGHT + TOP - 26j
 HEADING_SIZE, TITLE_SIZE = 48, 112
 
 
@@ -123,6 +125,16 @@ class Storyboard:
         """Run training forwards or back. It always comes to rest on a stored checkpoint."""
         self.step.to(self.stored(to), during, pace)
 
+    def play_through(self, first: float, last: float, during: Span) -> None:
+        """Run across several phases, with time warped so that each gets its share."""
+        self.start_at(first)
+        self.play(last, during, phase_by_phase(self.analysis.story, self.stored(first), self.stored(last)))
+
+    def replay(self, first: int, last: int, during: Span, pace: Callable[[float], float] = glide) -> None:
+        """Rewind to checkpoint `first`, then run to checkpoint `last`."""
+        self.play(self.analysis.steps[first], during.first(0.7), ease)
+        self.play(self.analysis.steps[last], during.after(0.8), pace)
+
     def start_at(self, step: float) -> None:
         self.step.start = self.stored(step)
 
@@ -153,6 +165,6 @@ class Storyboard:
     def keep_time(self, during: Span | None) -> tuple[StepCounter, PhaseBar]:
         """Bring on the step counter and the phase bar."""
         counter, bar = StepCounter(self.analysis, self.theme), PhaseBar(self.analysis, self.theme)
-        self.follow(counter, during, RIGHT + HEADING.imag * 1j)
+        self.follow(counter, during, COUNTER)
         self.follow(bar, during, BOTTOM + 54j)
         return counter, bar

@@ -52,7 +52,9 @@ class Clock(Panel):
         places = self.blend(self.places, step)
         # Dots that leave the panel dwindle at its edge; they are never drawn out of place.
         self.dots.put(places, np.clip((1.1 - np.abs(places) / self.reach) * 10, 0, 1))
-        star = complex(self.blend(self.stars, step))
+        return self.point(complex(self.blend(self.stars, step)))
+
+    def point(self, star: complex) -> Self:
         self.hand.lines(0, star)
         self.halo.star(star, self.mark)
         self.star.star(star, self.mark)

@@ -11,6 +11,7 @@ from ...analysis.results import Analysis
 from ...assets.labels import CURVES, percent, power_of_ten, short
 from ...assets.theme import Theme
 from ..layout import round_ticks, spread
+from ..marks import Shape
 from .panel import Panel
 
 LOSSES = ("train_loss", "test_loss", "restricted_loss", "excluded_loss")
@@ -22,7 +23,8 @@ class Trace(Group):
 
     def __init__(self, chart: "Curves", name: str) -> None:
         style = CURVES[name]
-        colour, self.title = getattr(chart.theme, style.colour), style.label
+        colour = self.colour = getattr(chart.theme, style.colour)
+        self.title = style.label
         self.values = getattr(chart.analysis.measures, name)
         self.line, self.tip = chart.shape(colour, LINE), chart.shape(colour)
         self.label = chart.label("", 0, colour, align="left", bold=True)
@@ -58,6 +60,7 @@ class Curves(Panel):
         steps: tuple[float, float] | None = None,
         title: str = "Loss",
         numbers: bool = True,
+        phases: bool = True,
     ) -> None:
         super().__init__(analysis, theme)
         self.first, self.last = (
@@ -68,7 +71,7 @@ class Curves(Panel):
         inside = (analysis.steps >= self.first) & (analysis.steps <= self.last)
         values = {name: getattr(analysis.measures, name)[inside] for name in measures}
         values = {name: series for name, series in values.items() if np.isfinite(series).all()}
-        self._draw_axes(np.concatenate(list(values.values())), title)
+        self._draw_axes(np.concatenate(list(values.values())), title, phases)
         self.cursor = self.shape(self.theme.muted, 2, 0.6)
         self.traces = {name: Trace(self, name) for name in values}
         self.add(*self.traces.values())
@@ -97,7 +100,11 @@ class Curves(Panel):
                 trace.tip.rgba[3], trace.label.rgba[3] = min(10 * share, 1), max(5 * share - 4, 0)
         return self
 
-    def _draw_axes(self, values: np.ndarray, title: str) -> None:
+    def ghosts(self) -> list[Shape]:
+        """Add a faint copy of each whole curve, which stays when the cursor goes back."""
+        return [self.shape(t.colour, 3, 0.35).lines(t.starts, t.ends) for t in self.traces.values()]
+
+    def _draw_axes(self, values: np.ndarray, title: str, phases: bool) -> None:
         right, top = self.size.real / 2, self.size.imag / 2
         most = max(int(self.size.imag / 85), 2) + 1
         if self.is_log:
@@ -111,7 +118,7 @@ class Curves(Panel):
             marks = round_ticks(0, self.high, most)
             ticks = {v: percent(v) if self.is_share else f"{v:,g}" for v in marks}
 
-        for phase in self.analysis.story.phases:
+        for phase in self.analysis.story.phases if phases else ():
             start, end = self.x(np.clip([phase.start, phase.end], self.first, self.last))
             if end - start > 2:
                 self.shape(self.theme.phase(phase.name), opacity=0.09).boxes(start - top * 1j, end + top * 1j)

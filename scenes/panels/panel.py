@@ -1,5 +1,6 @@
 """What every panel shares."""
 
+from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
@@ -46,6 +47,15 @@ class Panel(Group):
         label = Label(text, colour or self.theme.muted, at, size, align, bold, self.anchor)
         self.add(label)
         return label
+
+    def phrase(self, parts: Sequence[tuple[str, str]], at: complex = 0, size: float = TEXT) -> list[Label]:
+        """A centred line of bold (text, colour) parts."""
+        labels = [self.label(text, 0, colour, size, "left", bold=True) for text, colour in parts]
+        left = at - (sum(label.span + size / 4 for label in labels) - size / 4) / 2
+        for label in labels:
+            label.write(label.text, left)
+            left += label.span + size / 4
+        return labels
 
     def number_dots(self, radius: float) -> Dots:
         """A dot for each number, coloured by its value."""

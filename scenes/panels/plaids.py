@@ -1,5 +1,6 @@
 """Plaids: how strongly a neuron fires for every pair."""
 
+from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
@@ -16,7 +17,7 @@ class Plaids(Panel):
     """The featured neurons, as large as fits in `width` × `height`, each on a scale fixed over the run.
 
     A high frequency is grey fuzz in natural order, so the numbers are sorted by their place on the
-    neuron's clock unless `natural` is set.
+    neuron's clock unless `natural` is set. `slots` picks some of them, by their place in `analysis.neurons`.
     """
 
     def __init__(
@@ -27,9 +28,10 @@ class Plaids(Panel):
         height: float = 700,
         natural: bool = False,
         captions: bool = True,
+        slots: Sequence[int] | None = None,
     ) -> None:
         super().__init__(analysis, theme)
-        slots = range(len(analysis.neurons))
+        slots = self.slots = list(slots or range(len(analysis.neurons)))
         captions = captions and grid(len(slots), width, height, CAPTION)[0] >= 150
         self.side, self.centres = grid(len(slots), width, height, CAPTION * captions, 24 if captions else 14)
         self.orders = [np.arange(analysis.modulus) if natural else analysis.plaid_order(s) for s in slots]
@@ -44,6 +46,6 @@ class Plaids(Panel):
 
     def show(self, step: float) -> Self:
         shades = self.analysis.plaid_shades(self.blend(self.analysis.neuron_inputs, step))
-        for heatmap, values, order in zip(self.maps, shades, self.orders, strict=True):
+        for heatmap, values, order in zip(self.maps, shades[self.slots], self.orders, strict=True):
             heatmap.shade(values[order][:, order], self.ramp)
         return self

@@ -1,0 +1,21 @@
+"""The film's title, beside a clock that forms out of noise."""
+
+from ..marks import Label
+from ..panels import Clock
+from ..storyboard import LEFT, Storyboard
+
+
+class Opening(Storyboard):
+    def construct(self) -> None:
+        run, theme = self.analysis, self.theme
+        (title,) = self.beats("title")
+        name = "Grokking" if run.story.outcome == "grokked" else "Addition"
+        self.add(Label(name, theme.ink, size=190, align="left", bold=True), LEFT + 20 + 110j)
+        for text, y in (("A tiny transformer, trained on", -60j), (f"(a + b) mod {run.modulus}", -135j)):
+            self.add(Label(text, theme.muted, size=56, align="left"), LEFT + 28 + y)
+
+        clock = Clock(run, theme, self.moments.lead_clock, side=820)
+        self.follow(clock, None, 450)
+        self.hide(clock.ring, *clock.pointer)
+        self.start_at(run.steps[self.moments.phase("circuit formation")[0]])
+        self.play(run.steps[self.moments.settled], title)

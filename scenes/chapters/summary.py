@@ -1,0 +1,60 @@
+"""The phases on one timeline, then the recipe and the credit."""
+
+from ...assets.labels import percent
+from ..cues import Span
+from ..panels import Clock, Curves, Plaids
+from ..panels.panel import Panel
+from ..storyboard import Storyboard
+from ..warp import slow_start
+
+
+class Summary(Storyboard):
+    def construct(self) -> None:
+        run, theme, at = self.analysis, self.theme, self.moments
+        title, *told, credit = self.beats("title first second third credit")
+        self.open_with("The whole run", title, kicker=f"{run.steps[-1]:,} steps of training")
+
+        chart = Curves(run, theme, width=1440, height=340, steps=(0, run.steps[at.settled]), numbers=False)
+        self.follow(chart, told[0].first(), -50 + 185j)
+        self.hide(chart.title)
+        phases, cards = run.story.phases[:3], []
+        spans = told if len(phases) == 3 else told[0].through(told[-1]).split(len(phases))
+        for i, (phase, span) in enumerate(zip(phases, spans, strict=True)):
+            end = run.steps[at.settled] if phase is phases[-1] else phase.end
+            self.play(end, span.part(0, 0.9), *([] if i else [slow_start]))
+            card = self.enter(Panel(run, theme), span.at(0.15), 590 * (i - (len(phases) - 1) / 2) - 285j)
+            card.label(phase.name, 175j, theme.phase(phase.name), 44, bold=True)
+            shown = run.steps[at.freeze] if phase.name == "circuit formation" else self.stored(phase.end)
+            clock = Clock(run, theme, at.lead_clock, 270).show(shown).shift(card.anchor.place(-125 - 8j))
+            card.add(clock)
+            plaid = Plaids(run, theme, 220, 220, self.staging.natural_order, False, [at.lead_slot]).show(
+                shown
+            )
+            card.add(plaid.shift(card.anchor.place(130 - 8j)))
+            card.label(f"at step {shown:,.0f}", -172j)
+            cards.append(card)
+        self.poster_time = told[-1].end - 0.4
+        self.leave(credit, chart, *cards)
+        self._credit(credit)
+
+    def _credit(self, beat: Span) -> None:
+        run, theme, s = self.analysis, self.theme, self.analysis.settings
+        clock = Clock(run, theme, self.moments.lead_clock, side=680)
+        self.follow(clock, beat.first(), 520 - 30j)
+        self.replay(0, run.reference, beat, slow_start)
+        recipe = (
+            f"(a + b) mod {s.modulus}, trained on {percent(run.trained.mean())} of the sums",
+            f"One layer: width {s.d_model}, {s.heads} heads, {s.neurons} neurons",
+            f"AdamW, rate {s.lr:g}, weight decay {s.weight_decay:g}, seed {s.seed}",
+        )
+        self.say("This run", beat.first(), -864 + 270j, theme.muted, align="left")
+        for i, line in enumerate(recipe):
+            self.say(line, beat.at(0.05 + 0.08 * i), -864 + (200 - 66 * i) * 1j, size=46, align="left")
+        source = (
+            ("The method", theme.muted, 40, -90j),
+            ("Progress measures for grokking", theme.ink, 46, -160j),
+            ("via mechanistic interpretability", theme.ink, 46, -222j),
+            ("Nanda, Chan, Lieberum, Smith and Steinhardt, ICLR 2023", theme.muted, 38, -290j),
+        )
+        for text, colour, size, y in source:
+            self.say(text, beat.at(0.5), -864 + y, colour, size, "left", bold=colour == theme.ink)

@@ -1,0 +1,111 @@
+"""One clock cannot tell neighbours apart. The votes of several, added up, leave one answer."""
+
+import numpy as np
+
+from ..cues import Span, Track, steady
+from ..layout import round_ticks, spread
+from ..panels import Clock, Scores
+from ..panels.panel import Panel
+from ..storyboard import LEFT, Storyboard
+
+WIDTH, MIDDLE = 1500, 105
+MOST_ROWS = 8
+ROWS_TOP, ROWS_HEIGHT, TOTAL = 395, 440, -270j
+
+
+class Vernier(Storyboard):
+    def construct(self) -> None:
+        title, vote, rivals, others, add, winner = self.beats("title vote rivals others add winner")
+        self.open_with("Many clocks, one answer", title, kicker="The vernier trick")
+        self._one_clock(vote, rivals, others)
+        self._all_clocks(others, add, winner)
+
+    def _one_clock(self, vote: Span, rivals: Span, until: Span) -> None:
+        run, theme, k = self.analysis, self.theme, self.moments.lead_clock
+        votes = run.logit_waves(run.reference)[run.key_frequencies.index(k)]
+        clock = self.enter(Clock(run, theme, k, side=560, radius=215), vote.first(), -600 - 20j)
+        clock.label(f"frequency {k}", -300j)
+        places, strength = clock.places[run.reference], votes / np.abs(votes).max()
+        swell = Track().to(1, vote.part(0.15, 0.5))
+        self.drive(clock, lambda share: clock.dots.put(places, 1 + 0.65 * share * strength), swell)
+
+        scores = self.enter(
+            Scores(run, theme, 1130, 210 / np.abs(votes).max(), theme.restricted), vote.at(0.2), 290 - 20j
+        )
+        order = np.arange(run.modulus) / run.modulus
+        sweep = Track().to(1, vote.part(0.25, 0.95), steady)
+        self.drive(scores, lambda share: scores.put(votes * np.clip((share * 1.2 - order) * 5, 0, 1)), sweep)
+        self._number(scores, -255j)
+        scores.label("votes for each possible answer", -305j)
+
+        named = np.array([run.answer, *self.moments.neighbours()])
+        xs = spread(scores.feet[named], 76, -585, 585)
+        spans = [rivals.at(0.05), *rivals.part(0.3, 0.75).split(len(named) - 1)]
+        for n, x, span in zip(named, xs, spans, strict=True):
+            colour, top = (
+                theme.accent if n == run.answer else theme.ink,
+                scores.feet[n] + 1j * scores.gain * votes[n],
+            )
+            pin = scores.shape(colour, 2).lines(top + 8j, x + 250j)
+            self.reveal(span, pin, scores.label(str(n), x + 280j, colour, 44, bold=True))
+        # On the dial they sit side by side, so their labels fan out.
+        offsets = np.angle(places[named] / clock.answer)
+        fan = np.exp(1j * spread(offsets, 0.23, -1, 1)) * clock.answer / abs(clock.answer)
+        for n, out, span in zip(named, fan, spans, strict=True):
+            colour = theme.accent if n == run.answer else theme.ink
+            self.reveal(span, clock.shape(colour, 2).lines(places[n], out * 250))
+        self.leave(until, clock, scores)
+
+    def _all_clocks(self, others: Span, add: Span, winner: Span) -> None:
+        run, theme = self.analysis, self.theme
+        waves, names = run.logit_waves(run.reference), [f"clock {k}" for k in run.key_frequencies]
+        if len(waves) > MOST_ROWS:
+            waves = np.vstack([waves[: MOST_ROWS - 1], waves[MOST_ROWS - 1 :].sum(0)])
+            names = [*names[: MOST_ROWS - 1], "the rest"]
+        pitch = min(ROWS_HEIGHT / len(waves), 170)
+        gain, levels = (
+            0.46 * pitch / np.abs(waves).max(),
+            1j * (ROWS_TOP - pitch * (np.arange(len(waves)) + 0.5)),
+        )
+
+        beam = self.add(Panel(run, theme), MIDDLE)
+        total = Scores(run, theme, WIDTH, 175 / np.abs(waves.cumsum(0)).max(), theme.weights)
+        added = Track()
+        entrances, falls = others.part(0, 0.85).split(len(waves)), add.part(0.08).split(len(waves))
+        for i, (wave, name, level, entrance, fall) in enumerate(
+            zip(waves, names, levels, entrances, falls, strict=True)
+        ):
+            row, copy = (Scores(run, theme, WIDTH, gain, theme.restricted).put(wave) for _ in range(2))
+            row.label(name, LEFT - MIDDLE, theme.restricted, 36, "left")
+            self.enter(row, entrance.first(), MIDDLE + level)
+            self.reveal(fall.first(0.05), self.add(copy, MIDDLE + level))
+            self.move(copy, fall.part(0, 0.55), MIDDLE + TOTAL)
+            self.fade(fall.part(0.45, 0.65), 0, copy)
+            self.fade(fall.part(0, 0.3), 0.4, row.bars)
+            added.to(i + 1, fall.part(0.4, 0.85))
+
+        self.enter(total, add.first(), MIDDLE + TOTAL)
+        total.label("total", LEFT - MIDDLE, theme.ink, 40, "left", bold=True)
+        self._number(total, -196j)
+        self.drive(
+            total, lambda count: total.put(np.clip(count - np.arange(len(waves)), 0, 1) @ waves), added
+        )
+
+        best = int(waves.sum(0).argmax())
+        x, column = total.feet[best], beam.shape(theme.accent, opacity=0.18)
+        self.drive(
+            beam,
+            lambda share: column.boxes(
+                x - 16 + ROWS_TOP * 1j, x + 16 + ROWS_TOP * 1j + (TOTAL - ROWS_TOP * 1j) * share
+            ),
+            Track().to(1, winner.part(0.05, 0.5)),
+        )
+        side = -1 if x > WIDTH / 2 - 200 else 1
+        self.reveal(
+            winner.at(0.55), total.label(str(best), x + side * 80 + 165j, theme.accent, 72, bold=True)
+        )
+        self.fade(winner.part(0.6, 0.9), 0.45, total.bars)
+
+    def _number(self, scores: Scores, level: complex) -> None:
+        for n in round_ticks(0, self.analysis.modulus - 1, 7):
+            scores.label(f"{n:.0f}", scores.feet[int(n)] + level)

@@ -1,0 +1,40 @@
+"""The featured sum's logits, as a bar for each possible answer."""
+
+from typing import Self
+
+import numpy as np
+
+from ...analysis.results import Analysis
+from ...assets.theme import Theme
+from .panel import Panel
+
+
+class Scores(Panel):
+    """Bars rise and fall from the origin's level, `gain` pixels per logit. The right answer's stands out."""
+
+    def __init__(
+        self,
+        analysis: Analysis,
+        theme: Theme | None = None,
+        width: float = 1500,
+        gain: float | None = None,
+        colour: str | None = None,
+    ) -> None:
+        super().__init__(analysis, theme)
+        p = analysis.modulus
+        self.series = analysis.logits - analysis.logits.mean(1, keepdims=True)
+        self.gain = gain or 250 / np.abs(self.series).max()
+        self.feet, self.half = (np.arange(p) + 0.5) * width / p - width / 2, 0.36 * width / p
+        self.shape(self.theme.grid, 2).lines(-width / 2, width / 2)
+        self.bars, self.right = self.shape(colour or self.theme.weights), self.shape(self.theme.accent)
+        self.show(analysis.steps[analysis.reference])
+
+    def show(self, step: float) -> Self:
+        return self.put(self.blend(self.series, step))
+
+    def put(self, scores: np.ndarray) -> Self:
+        corners, opposite = self.feet - self.half, self.feet + self.half + 1j * self.gain * scores
+        answer = self.analysis.answer
+        self.bars.boxes(np.delete(corners, answer), np.delete(opposite, answer))
+        self.right.boxes(corners[answer], opposite[answer])
+        return self
