@@ -1,0 +1,37 @@
+"""Measures that are wanted at one step only, and so are made on request and then kept."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ..core.files import replacing
+from ..core.freshness import code_version, key_of
+from ..training.run import Run
+from .results import Analysis
+
+
+@dataclass(frozen=True)
+class Evidence:
+    attention: np.ndarray
+    """[head, a, b]: the share of the attention from `=` that goes to a"""
+    logit_spectrum: np.ndarray
+    """[frequency in a, frequency in b], both from 0: norms of the logits, less each pair's mean logit"""
+    loss_without: np.ndarray
+    """[frequency]: loss on all pairs with that frequency's wave in a + b removed from the logits"""
+    loss: np.ndarray
+    """A scalar: loss on all pairs with nothing removed."""
+
+
+def evidence_at(analysis: Analysis, index: int) -> Evidence:
+    step = int(analysis.steps[index])
+    # The folder's own name already stands for the weights and for the code that runs the model.
+    key = key_of(step, code_version(Path(__file__).parent, "evidence*.py"))
+    path = analysis.measures_folder.with_name(f"evidence-{key}.npz")
+    if not path.exists():
+        from .evidence_model import measure_evidence
+
+        with replacing(path) as partial:
+            np.savez(partial, **vars(measure_evidence(Run.open(analysis.folder), step)))
+    with np.load(path) as arrays:
+        return Evidence(**arrays)

@@ -1,0 +1,34 @@
+"""Every figure by name. Light to import: a figure's module loads only when it is drawn."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Entry:
+    summary: str
+    module: str
+    """Holds a function named as the figure is, which draws on a `Sheet` and returns the caption."""
+    shows: tuple[Literal["curve", "step", "strip"], ...]
+    """Decides which of the options that choose steps apply."""
+    wide: bool = False
+    """Takes the full page width unless told otherwise."""
+    needs_keys: bool = False
+    needs_evidence: bool = False
+
+
+CURVE, STEP, STRIP = ("curve",), ("step",), ("strip",)
+
+FIGURES = {
+    "losses": Entry("Training and test loss", "curves", CURVE),
+    "accuracies": Entry("Training and test accuracy", "curves", CURVE),
+    "progress": Entry("Training, test, restricted and excluded loss", "curves", CURVE),
+    "lag": Entry("Test loss divided by restricted loss", "curves", CURVE, needs_keys=True),
+    "excluded": Entry("Excluded loss for each key frequency", "curves", CURVE, needs_keys=True),
+    "restricted": Entry("Restricted loss on training and test pairs", "curves", CURVE, needs_keys=True),
+    "gini": Entry("Sparsity of the embedding's and readout's spectra", "curves", CURVE),
+    "weights": Entry("Sum of squared weights", "curves", CURVE),
+    "matrices": Entry("Squared weights of each matrix", "curves", CURVE),
+    "sharpness": Entry("Clock sharpness beside test accuracy", "curves", CURVE, needs_keys=True),
+    "four-panel": Entry("The four progress measures", "curves", CURVE, wide=True, needs_keys=True),
+}

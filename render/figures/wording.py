@@ -1,0 +1,74 @@
+"""Phrases that several captions share, and their translation into LaTeX."""
+
+import re
+from collections.abc import Iterable
+
+from ...analysis.results import Analysis
+from ...assets import labels
+
+PLAIN_DIGITS = {raised: plain for plain, raised in labels.SUPERSCRIPTS.items()}
+ESCAPES = {
+    **{sign: "\\" + sign for sign in "&%$#_{}"},
+    **{sign: rf"\text{name}{{}}" for sign, name in {"\\": "backslash", "~": "asciitilde"}.items()},
+    **{sign: rf"\ensuremath{{{math}}}" for sign, math in {"<": "<", ">": ">", "|": "|", "−": "-"}.items()},
+    "^": r"\textasciicircum{}",
+    "°": r"\ensuremath{^\circ}",
+}
+# Powers of ten, the weights' names, and sums of a and b are set as mathematics.
+MATH = re.compile(
+    r"((?:[\d.]+×)?10[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+|\b[Wb]_[A-Za-z]+\b|\(a \+ b\) mod \d+|\ba [+−] b\b|\$[abck]\$)"
+)
+
+
+def listed(items: Iterable[object]) -> str:
+    words = [str(item) for item in items]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def model(run: Analysis) -> str:
+    return (
+        f"a one-layer transformer trained on {run.trained.mean():.0%} of the sums (a + b) mod {run.modulus}"
+    )
+
+
+def at_step(run: Analysis, index: int) -> str:
+    return f"at step {run.steps[index]:,}"
+
+
+def keys(run: Analysis) -> str:
+    ks = run.key_frequencies
+    if not ks:
+        return "The run has no key frequencies."
+    return (
+        f"The key {'frequencies' if len(ks) > 1 else 'frequency'}, {listed(ks)}, "
+        f"{'are' if len(ks) > 1 else 'is'} chosen with hindsight {at_step(run, run.reference)}."
+    )
+
+
+def phases(run: Analysis) -> str:
+    ends = [f"{phase.name} (step {phase.end:,})" for phase in run.story.phases if phase.finished]
+    by_hand = ", set by hand" if run.story.rule == "by hand" else ""
+    return f"The phase boundaries are the end{'s' * (len(ends) > 1)} of {listed(ends)}{by_hand}." * bool(ends)
+
+
+def caption(*sentences: str) -> str:
+    return " ".join(filter(None, sentences))
+
+
+def as_plain(text: str) -> str:
+    """A caption writes a lone variable as $a$, which tells it from the article."""
+    return re.sub(r"\$([abck])\$", r"\1", text)
+
+
+def as_tex(text: str) -> str:
+    """Plain ASCII that needs no package, and works in text or in mathematics."""
+    pieces = MATH.split(text)
+    pieces[::2] = [piece.translate(str.maketrans(ESCAPES)) for piece in pieces[::2]]
+    pieces[1::2] = [rf"\ensuremath{{{_as_math(piece)}}}" for piece in pieces[1::2]]
+    return re.sub(r"(?<=\d),(?=\d)", "{,}", re.sub(r"(?<=step) (?=\d)", "~", "".join(pieces)))
+
+
+def _as_math(text: str) -> str:
+    text = re.sub(r"[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+", lambda power: f"^{{{power[0].translate(PLAIN_DIGITS)}}}", text)
+    text = re.sub(r"_(\w+)", r"_\\mathrm{\1}", text)
+    return text.strip("$").replace("×", r"\times ").replace("−", "-").replace("mod", r"\bmod")
