@@ -18,7 +18,6 @@ DASHED = {"linewidth": 1.2, "dashes": (3.2, 1.3)}
 DOTTED = {"linewidth": 1.3, "dashes": (0.01, 1.7), "dash_capstyle": "round"}
 MARKERS = "os^Dv<>p"
 FEW_CHECKPOINTS = 20
-DECADES = 12
 
 
 @dataclass(frozen=True)
@@ -92,7 +91,9 @@ def step_axis(s: Sheet, ax: Axes, label: str, named: bool, shaded: bool = True) 
         panels.log_ticks(s, ax, "x", first, last)
     else:
         ax.set_xlim(first, last)
-        panels.linear_ticks(s, ax, "x", None if last < 10**5 else lambda step: f"{step / 1000:,g}k")
+        panels.linear_ticks(
+            s, ax, "x", None if last < 10**5 else lambda step: f"{step / 1000:,g}k", whole=True
+        )
     panels.name_axes(s, ax, "training step", label)
     middles, names = [], []
     for phase in s.run.story.phases if has_phases(s) else ():
@@ -125,9 +126,7 @@ def _value_axis(s: Sheet, ax: Axes, chart: Chart) -> None:
     values = values[np.isfinite(values) & (values > 0)]
     low, high = chart.limits or ((values.min(), values.max()) if len(values) else (1, 1))
     if chart.log:
-        low = max(low, high / 10**DECADES)
-        margin = max((high / low) ** 0.04, 1.05)
-        panels.log_ticks(s, ax, "y", low / margin, high * margin)
+        panels.fit_log(s, ax, low, high)
     else:
         margin = 0.03 * (high - low)
         ax.set_ylim((low - margin, high + margin) if chart.limits else (0, 1.06 * high))

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...assets.labels import percent, short
+from ...scenes.moments import Moments
 from . import wording
 from .charts import DASHED, DOTTED, THICK, THIN, Chart, Curve, draw_charts, family, measure
 from .sheet import Sheet
@@ -28,7 +29,7 @@ def gini_chart(s: Sheet) -> Chart:
 
 
 def weights_chart(s: Sheet) -> Chart:
-    return Chart("sum of squared weights", [measure(s, "sum_squared_weights")])
+    return Chart("squared weights", [measure(s, "sum_squared_weights")])
 
 
 def losses(s: Sheet) -> str:
@@ -89,7 +90,7 @@ def lag(s: Sheet) -> str:
 def excluded(s: Sheet) -> str:
     run, ks, last = s.run, s.subject.named_keys, s.subject.window[-1]
     each = run.measures.excluded_loss_by_frequency[:, np.array(ks) - 1]
-    whole = Curve("none", run.measures.train_loss, s.theme.train, THICK)
+    whole = Curve("none removed", run.measures.train_loss, s.theme.ink, THICK)
     draw_charts(s, Chart("excluded loss", [*family(s, [f"k = {k}" for k in ks], each), whole], log=True))
     return caption(
         "Training loss with the logits' wave in a + b removed at one key frequency $k$, or at none.",
@@ -152,7 +153,7 @@ def matrices(s: Sheet) -> str:
     high = squares[window].max()
     low = max(min(last.min() / 2, high / 100), high / 1e6)
     curves = family(s, names, squares, marked=False)
-    chart = Chart("sum of squared weights", curves, log=True, limits=(low, high), label_ends=True)
+    chart = Chart("squared weights", curves, log=True, limits=(low, high), label_ends=True)
     draw_charts(s, chart, height=1.7 if s.narrow else 2.1)
     return caption(
         "The sum of squares of each weight matrix and bias.",
@@ -173,12 +174,12 @@ def sharpness(s: Sheet) -> str:
     curves.append(Curve("test accuracy", m.test_accuracy, s.theme.ink, THICK))
     low = min(0, *(curve.values[s.subject.window].min() for curve in curves))
     draw_charts(s, Chart("sharpness or accuracy", curves, limits=(low, 1)))
-    index = s.subject.strip[len(s.subject.strip) // 2] if not s.options.strip else run.reference
+    index = Moments(run).stirring
     return caption(
         "Clock sharpness beside test accuracy. Sharpness is the mean cosine, over test pairs, of the angle "
         "between the right answer and where the logits point on the clock of frequency $k$.",
-        f"The key clocks average {each[index].mean():.2f} {at_step(run, index)}, when test accuracy is "
-        f"{percent(m.test_accuracy[index])}.".replace("-", "−"),
+        f"The key clocks average {wording.signed(each[index].mean(), 2)} {at_step(run, index)}, when test "
+        f"accuracy is {percent(m.test_accuracy[index])}.",
         "The control is not a key frequency." if run.control_frequency else "",
         wording.keys(run),
         wording.phases(run),

@@ -15,10 +15,11 @@ from ...assets import labels
 from ...scenes.layout import spread
 from .sheet import EDGE, FAMILY, LARGE, LINE, SMALL, Sheet, text_width
 
-LEFT, RIGHT, BELOW = 0.46, 0.15, 0.31
+LEFT, RIGHT, BELOW = 0.46, 0.17, 0.32
 MARKS = 0.18
 """The room that `mark_above` takes."""
 LEADER = 0.06
+DECADES = 14
 HANDLE, HANDLE_GAP, COLUMN_GAP = 1.9, 0.4, 0.9
 
 
@@ -74,11 +75,17 @@ def name_axes(s: Sheet, ax: Axes, x: str, y: str) -> None:
     ax.yaxis.set_label_coords(0, 0.5, ax.transAxes + _shift(s, ax, EDGE + 0.115 - LEFT, 0))
 
 
-def linear_ticks(s: Sheet, ax: Axes, along: str, form: Callable[[float], str] | None = None) -> None:
-    axis, length = (ax.xaxis, s.size(ax)[0] / 0.5) if along == "x" else (ax.yaxis, s.size(ax)[1] / 0.2)
-    bins = int(np.clip(length, 2, 10 if along == "x" else 6))
-    axis.set_major_locator(MaxNLocator(bins, steps=[1, 2, 5, 10], integer=along == "x" and not form))
-    axis.set_major_formatter(FuncFormatter(lambda value, _: (form or number)(value)))
+def linear_ticks(
+    s: Sheet, ax: Axes, along: str, form: Callable[[float], str] | None = None, whole: bool = False
+) -> None:
+    """As many round values as have room, between limits that are already set."""
+    form, (width, height) = form or number, s.size(ax)
+    if along == "x":
+        axis, room = ax.xaxis, min(width / (text_width(form(round(ax.get_xlim()[1]))) + 0.2), 10)
+    else:
+        axis, room = ax.yaxis, min(height / 0.17, 7)
+    axis.set_major_locator(MaxNLocator(int(max(room, 2)), steps=[1, 2, 5, 10], integer=whole))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: form(value)))
 
 
 def log_ticks(s: Sheet, ax: Axes, along: str, low: float, high: float) -> None:
@@ -97,6 +104,13 @@ def log_ticks(s: Sheet, ax: Axes, along: str, low: float, high: float) -> None:
         ticks, plain = [10.0**e for e in powers], powers[0] >= -2 and powers[-1] <= 4
         names = [number(10.0**e) if plain else "10" + str(e).translate(labels.SUPERSCRIPTS) for e in powers]
     axis.set_ticks(ticks, names)
+
+
+def fit_log(s: Sheet, ax: Axes, low: float, high: float) -> None:
+    """A logarithmic y axis with a margin around these values."""
+    low = max(low, high / 10**DECADES)
+    margin = max((high / low) ** 0.04, 1.02)
+    log_ticks(s, ax, "y", low / margin, high * margin)
 
 
 def number(value: float) -> str:
@@ -122,7 +136,7 @@ def legend(s: Sheet, ax: Axes, handles: Sequence[Artist], marks: bool = False) -
         frameon=False,
         borderpad=0,
         borderaxespad=0,
-        labelspacing=0.25,
+        labelspacing=0.18,
         handlelength=HANDLE,
         handletextpad=HANDLE_GAP,
         columnspacing=COLUMN_GAP,

@@ -12,13 +12,14 @@ from typing import Any
 
 import matplotlib.style
 from matplotlib.axes import Axes
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontEntry, FontProperties, fontManager
 from matplotlib.textpath import text_to_path
-from matplotlib.transforms import Affine2D, Transform
+from matplotlib.transforms import Affine2D, ScaledTranslation, Transform
 
 from ...analysis.evidence import Evidence
-from ...assets.theme import BOLD_FONT, REGULAR_FONT, Theme
+from ...assets.theme import BOLD_FONT, REGULAR_FONT, Theme, rgb
 from .options import LEAST_WIDTH, VENUES
 from .subject import Subject
 
@@ -86,6 +87,10 @@ class Sheet:
     def pt(self, points: float) -> float:
         return points * self.scale
 
+    def tint(self, colour: str, strength: float) -> str:
+        """Part of the way from the background to `colour`."""
+        return to_hex(strength * rgb(colour) + (1 - strength) * rgb(self.theme.background))
+
     @contextmanager
     def open(self) -> Iterator[Figure]:
         """Draw inside this block. The height is settled, and the global settings are back, when it ends."""
@@ -116,6 +121,15 @@ class Sheet:
         else:
             ax = self.host.inset_axes((left, top + height, width, -height), transform=self.transform)
         self._boxes[ax] = left, top, width, height
+        return ax
+
+    def axes_below(self, left: float, gap: float, width: float, height: float) -> Axes:
+        """Hangs from the middle of the bottom edge of the user's axes."""
+        assert self.host
+        inches = Affine2D().scale(self.scale) + self.host.figure.dpi_scale_trans
+        hung = inches + ScaledTranslation(0.5, 0, self.host.transAxes)
+        ax = self.host.inset_axes((left, -gap - height, width, height), transform=hung)
+        self._boxes[ax] = left, gap, width, height
         return ax
 
     def size(self, ax: Axes) -> tuple[float, float]:

@@ -82,4 +82,6 @@ class Subject:
             return f"this run has no key frequencies ({self.run.story.outcome.value})"
         if "curve" in entry.shows and len(self.window) < 2:
             return "a curve needs two checkpoints" + " after step 0" * self.options.log_steps
+        if "strip" in entry.shows and len(self.strip) < 2:
+            return "a film strip needs two different checkpoints"
         return None

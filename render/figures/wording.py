@@ -25,6 +25,20 @@ def listed(items: Iterable[object]) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
+def span(ascending: Iterable[str]) -> str:
+    words = list(ascending)
+    return " to ".join(dict.fromkeys(words[:1] + words[-1:]))
+
+
+def signed(value: float, decimals: int) -> str:
+    return f"{value:z.{decimals}f}".replace("-", "−")
+
+
+def featured_sum(run: Analysis) -> str:
+    kind = "training" if run.trained[run.pair] else "unseen"
+    return f"the {kind} sum {run.pair[0]} + {run.pair[1]} = {run.answer} (mod {run.modulus})"
+
+
 def model(run: Analysis) -> str:
     return (
         f"a one-layer transformer trained on {run.trained.mean():.0%} of the sums (a + b) mod {run.modulus}"

@@ -1,0 +1,154 @@
+"""Neurons and attention heads, as pictures over all pairs."""
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from ...analysis import fourier
+from ...assets.labels import percent
+from ...scenes.moments import Moments
+from . import panels, strips, tiles, wording
+from .sheet import Sheet
+from .wording import at_step, caption
+
+SINGLE_FREQUENCY_SHARE = 0.85
+STRIP_ROWS = 4
+
+
+def draw_plaids(s: Sheet) -> str:
+    run = s.run
+    names = [
+        f"neuron {n}" + _frequency_line(s, run.plaid_frequency(slot)) for slot, n in enumerate(run.neurons)
+    ]
+    for slot, ax in enumerate(tiles.tiles(s, names)):
+        _draw_plaid(s, ax, slot, s.subject.index)
+    _explain(s)
+    return _order_note(s, [run.plaid_frequency(slot) for slot in range(len(run.neurons))])
+
+
+def plaids(s: Sheet) -> str:
+    order = draw_plaids(s)
+    run, index = s.run, s.subject.index
+    return caption(
+        f"Activations over all pairs of {len(run.neurons)} of the {run.settings.neurons} neurons, "
+        f"{at_step(run, index)}.",
+        order,
+        _scale_note(s),
+    )
+
+
+def plaids_strip(s: Sheet) -> str:
+    run = s.run
+    # The first neuron of each frequency comes before the second of any.
+    ks = [run.plaid_frequency(slot) for slot in range(len(run.neurons))]
+    slots = sorted(sorted(range(len(ks)), key=lambda slot: ks[:slot].count(ks[slot]))[:STRIP_ROWS])
+    for ax, row, index in strips.frames(s, [f"neuron {run.neurons[slot]}" for slot in slots]):
+        _draw_plaid(s, ax, slots[row], index)
+    _explain(s)
+    return caption(
+        f"Activations of {len(slots)} of the {run.settings.neurons} neurons over all pairs, "
+        f"with $a$ across and $b$ down, {strips.steps_shown(s)}.",
+        _order_note(s, [ks[slot] for slot in slots]),
+        _scale_note(s),
+    )
+
+
+def plaid_shares(s: Sheet) -> str:
+    run, index, moments = s.run, s.subject.index, Moments(s.run)
+    slot = moments.lead_slot
+    plaid = run.plaids(index)[slot].astype(float)
+    parts, shares = moments.lead_parts(plaid)
+    centred, k = plaid - plaid.mean(), run.plaid_frequency(slot)
+    rest = centred - parts.sum(0)
+    shares = [percent(share) for share in (*shares, rest.var() / (plaid.var() or 1))]
+    names = ["= wave in a", "+ wave in b", "+ wave in a + b", "+ wave in a − b", "+ the rest"]
+    names = [f"neuron {run.neurons[slot]}", *map("\n".join, zip(names, shares, strict=True))]
+    peak = float(np.abs(centred).max()) or 1
+    for ax, values in zip(tiles.tiles(s, names, 0.8), [centred, *parts, rest], strict=True):
+        tiles.by_pair(s, ax, _in_order(s, values, k), tiles.diverging(s), -peak, peak)
+    ends = {0: panels.number(float(f"{-peak:.2g}")), 0.5: "0", 1: panels.number(float(f"{peak:.2g}"))}
+    tiles.colour_bar(s, "activation less its mean", tiles.diverging(s), ends)
+    return caption(
+        f"Neuron {run.neurons[slot]} {at_step(run, index)}, split into its waves of frequency "
+        f"{k or moments.lead_clock}, with their shares of its variance.",
+        f"The wave in a + b, the only one that depends on the answer alone, holds {shares[2]}.",
+        _order_note(s, [k]),
+    )
+
+
+def neurons(s: Sheet) -> str:
+    run, index, m = s.run, s.subject.index, s.run.measures
+    alive = m.neuron_frequency[index] > 0
+    counts, edges = np.histogram(m.neuron_shares[index, alive].sum(1).clip(0, 1), 40, (0, 1))
+    (ax,) = panels.panels(s, [[]], marks=True)
+    ax.bar(edges[:-1], counts, 0.88 / len(counts), align="edge", color=s.theme.weights)
+    ax.set(xlim=(0, 1), ylim=(0, 1.05 * max(counts.max(), 1)))
+    panels.linear_ticks(s, ax, "x", "{:.0%}".format)
+    panels.linear_ticks(s, ax, "y", whole=True)
+    panels.name_axes(s, ax, "variance explained by the neuron’s best frequency", "neurons")
+    bar, tuned = percent(SINGLE_FREQUENCY_SHARE), int(m.single_frequency_neurons[index])
+    ax.axvline(SINGLE_FREQUENCY_SHARE, color=s.theme.accent, linewidth=s.pt(0.7), dashes=(4, 2))
+    panels.mark_above(s, ax, [SINGLE_FREQUENCY_SHARE], [f"{tuned} over {bar}"], [s.theme.accent])
+    dead = int((~alive).sum())
+    return caption(
+        f"The share of each neuron's variance over all pairs that the waves of one frequency explain, "
+        f"{at_step(run, index)}.",
+        f"It is over {bar} for {tuned} of the {len(alive)} neurons.",
+        f"Neurons that never fire, {dead} in all, are left out." if dead else "",
+    )
+
+
+def attention(s: Sheet) -> str:
+    run, maps = s.run, s.evidence.attention
+    ks = (np.abs(np.fft.rfft(maps.mean(2)))[:, 1:].argmax(1) + 1).tolist()
+    names = [f"head {head}" + _frequency_line(s, k) for head, k in enumerate(ks)]
+    for ax, values, k in zip(tiles.tiles(s, names), maps, ks, strict=True):
+        tiles.by_pair(s, ax, _in_order(s, values, k), tiles.rising(s))
+    tiles.colour_bar(s, "attention to a", tiles.rising(s), {0: "0", 0.5: "0.5", 1: "1"})
+    return caption(
+        f"The share of each head's attention from the = token that goes to $a$, over all pairs, "
+        f"{at_step(run, s.subject.index)}.",
+        f"It ranges from {maps.min():.2f} to {maps.max():.2f}.",
+        _order_note(s, ks),
+    )
+
+
+def _sorts(s: Sheet, k: int) -> bool:
+    return k in s.run.key_frequencies and not s.options.natural_order
+
+
+def _in_order(s: Sheet, values: np.ndarray, k: int) -> np.ndarray:
+    order = fourier.clock_order(len(values), k) if _sorts(s, k) else np.arange(len(values))
+    return values[order][:, order]
+
+
+def _frequency_line(s: Sheet, k: int) -> str:
+    return f"\nk = {k}" if k in s.run.key_frequencies else ""
+
+
+def _draw_plaid(s: Sheet, ax: Axes, slot: int, index: int) -> None:
+    shades = s.run.plaid_shades(s.run.neuron_inputs[index].astype(np.float32))[slot]
+    tiles.by_pair(s, ax, _in_order(s, shades, s.run.plaid_frequency(slot)), tiles.rising(s))
+
+
+def _explain(s: Sheet) -> None:
+    run, levels = s.run, np.array([0, 0.25, 0.5, 1, 2])
+    peaks = run.plaids(run.reference).max((1, 2))
+    shades = run.plaid_shades(peaks[:, None, None] * levels)[peaks.argmax(), 0]
+    ticks = {float(shade): f"{level:g}" for shade, level in zip(shades[::-1], levels[::-1], strict=True)}
+    tiles.colour_bar(s, "relative activation", tiles.rising(s), ticks)
+
+
+def _scale_note(s: Sheet) -> str:
+    return f"Each neuron's colours are relative to its largest activation {at_step(s.run, s.run.reference)}."
+
+
+def _order_note(s: Sheet, ks: list[int]) -> str:
+    if not any(_sorts(s, k) for k in ks):
+        return f"Both axes run from 0 to {s.run.modulus - 1}."
+    others = (
+        "" if all(_sorts(s, k) for k in ks) else " Where that is no key frequency, they are in natural order."
+    )
+    return (
+        "Along both axes the numbers are sorted by their place on the clock of the picture's strongest "
+        f"frequency $k$, in three laps, so that a fast wave appears as three slow ones.{others}"
+    )

@@ -1,0 +1,58 @@
+"""The table of sums, lit where the model is right."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+
+from ...assets.labels import percent
+from ...assets.theme import rgb
+from ...scenes.moments import Moments
+from . import strips, tiles, wording
+from .sheet import Sheet
+from .wording import at_step, caption
+
+NAMES = ("right, training", "right, test", "wrong")
+
+
+def table(s: Sheet) -> str:
+    """A finished model lights every cell, so the default is the last checkpoint of the wait."""
+    run, m = s.run, s.run.measures
+    waiting = s.options.step is None and run.story.grokking_step is not None
+    index = Moments(run).stirring if waiting else s.subject.index
+    ax = tiles.square(s, "a", "b", above=0.2)
+    _draw_table(s, ax, index)
+    tiles.key(s, _swatches(s), over=ax)
+    return caption(
+        f"Every sum (a + b) mod {run.modulus} {at_step(run, index)}.",
+        f"The model gets {percent(m.train_accuracy[index])} of the {run.trained.sum():,} training pairs "
+        f"right, and {percent(m.test_accuracy[index])} of the {(~run.trained).sum():,} test pairs.",
+    )
+
+
+def table_strip(s: Sheet) -> str:
+    for ax, _, index in strips.frames(s, [""]):
+        _draw_table(s, ax, index)
+    tiles.key(s, _swatches(s))
+    accuracies = s.run.measures.test_accuracy[s.subject.strip]
+    return caption(
+        f"Every sum (a + b) mod {s.run.modulus}, with $a$ across and $b$ down, {strips.steps_shown(s)}.",
+        f"Test accuracy is {wording.listed(map(percent, accuracies))}.",
+    )
+
+
+def _colours(s: Sheet) -> np.ndarray:
+    """Training and test colours are equally dark, so test cells are tinted to stay apart in grey."""
+    return np.array([rgb(colour) for colour in (s.theme.train, s.tint(s.theme.test, 0.62), s.theme.surface)])
+
+
+def _draw_table(s: Sheet, ax: Axes, index: int) -> None:
+    kinds = np.where(s.run.measures.right[index], ~s.run.trained, 2)
+    tiles.by_pair(s, ax, kinds, _colours(s), -0.5, 2.5)
+
+
+def _swatches(s: Sheet) -> list[Line2D]:
+    square = {"marker": "s", "markersize": s.pt(5), "markeredgewidth": s.pt(0.3), "color": s.theme.muted}
+    return [
+        Line2D([], [], linestyle="", markerfacecolor=colour, label=name, **square)
+        for name, colour in zip(NAMES, _colours(s), strict=True)
+    ]
