@@ -13,7 +13,6 @@ from ..core.errors import UserError
 from ..core.files import replacing
 from ..core.freshness import code_version, key_of
 from ..core.progress import SILENT, Reporter
-from ..training import run as store
 from ..training.run import Run
 from .choices import BY_RULE, MAX_CLOCKS, Choices
 from .featured import choose_neurons, choose_sum
@@ -24,6 +23,7 @@ from .series import read_series, write_series
 T = TypeVar("T")
 FREQUENCIES = "frequencies.json"
 HERE = Path(__file__).parent
+MODEL_CODE = ("model", "pairs", "task")
 MEASURING_CODE = ("clocks", "fourier", "logits", "measure", "neurons", "series")
 
 
@@ -34,7 +34,7 @@ def analyse(run: Run, choices: Choices = BY_RULE, reporter: Reporter = SILENT) -
     steps, p = np.array(run.steps), run.settings.modulus
     reference = len(steps) - 1 if choices.reference is None else nearest_index(steps, choices.reference)
     code = [code_version(HERE, f"{name}.py") for name in MEASURING_CODE] + [
-        code_version(Path(store.__file__).parent)
+        code_version(HERE.with_name("training"), f"{name}.py") for name in MODEL_CODE
     ]
     home = run.folder.absolute() / "cache" / "analysis" / key_of(run.identity, reference, code)
     home.parent.mkdir(parents=True, exist_ok=True)

@@ -1,13 +1,11 @@
-"""One function per stage, and `make`, which runs them all. Heavy libraries load only when there is work."""
+"""One function per stage. Heavy libraries load only when there is work."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
 from ..analysis import analyse as cached
 from ..analysis.choices import BY_RULE, Choices
 from ..analysis.results import Analysis
-from ..assets.theme import load_theme
 from ..core.errors import UserError, check_choice
 from ..core.files import write_bytes
 from ..core.freshness import Result
@@ -16,12 +14,10 @@ from ..render import script
 from ..render.facts import facts_of
 from ..render.options import USUAL, VideoOptions
 from ..render.video import Studio
-from ..render.voices import choose_voice
 from ..scenes.catalogue import FILM, NAMES, SCENES, scenes_in
 from ..training.plan import plan
 from ..training.run import MANIFEST, Run
 from ..training.settings import TrainOptions
-from .checks import doctor
 
 DEFAULT_RUN = Path("output/run")
 
@@ -82,39 +78,6 @@ def render(
         scenes_in(name, analysis)
     studio = Studio(analysis, options, reporter)
     return [studio.render(name, Path(out) if out else Path(run) / "videos") for name in names]
-
-
-def make(
-    run: Folder = DEFAULT_RUN,
-    *,
-    config: Folder | None = None,
-    options: VideoOptions = USUAL,
-    reporter: Reporter = SILENT,
-    **settings: Unpack[TrainOptions],
-) -> list[Result]:
-    """Train, analyse, and write the film, the overview GIF and the progress figure, as far as is needed."""
-    intended = plan(Path(run), Path(config) if config else None, settings)
-    if intended.has_work:
-        _rehearse(Path(run), options)
-    intended.carry_out(reporter)
-    analysis = analyse(run, reporter=reporter)
-    gif = replace(options, format="gif", fps=None, quality="draft" if options.quality == "draft" else None)
-    videos = Path(run) / "videos"
-    return [
-        Studio(analysis, options, reporter).render(FILM, videos),
-        Studio(analysis, gif, reporter).render("overview", videos),
-    ]
-
-
-def _rehearse(run: Path, options: VideoOptions) -> None:
-    """Fail before training on whatever would fail after it."""
-    load_theme(options.theme)
-    if options.script:
-        script.check_beats(options.script)
-    voice = choose_voice(options.voice, options.rate, run)
-    if problems := [f"{check.name}: {check.detail}" for check in doctor("none") if not check.ok]:
-        raise UserError("\n".join(problems))
-    voice.load()
 
 
 def write_script(path: Folder) -> Path:

@@ -7,6 +7,7 @@ from cyclopts import App, CycloptsError, Parameter
 
 from ..core.errors import UserError
 from . import commands
+from .figure import figure
 
 INTERRUPTED = 130
 
@@ -17,17 +18,17 @@ app = App(
     result_action="return_value",
     suppress_keyboard_interrupt=False,
 )
-for order, command in enumerate(
-    (
-        commands.make,
-        commands.train,
-        commands.analyse,
-        commands.render,
-        commands.script,
-        commands.list_,
-        commands.doctor,
-    )
-):
+COMMANDS = (
+    commands.make,
+    commands.train,
+    commands.analyse,
+    commands.render,
+    figure,
+    commands.script,
+    commands.list_,
+    commands.doctor,
+)
+for order, command in enumerate(COMMANDS):
     app.command(command, sort_key=order)
 
 

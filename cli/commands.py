@@ -10,6 +10,7 @@ from .. import api
 from ..analysis import report
 from ..api.stages import DEFAULT_RUN
 from ..render import captions
+from ..render.figures.catalogue import FIGURES
 from ..render.options import DEFAULT_VOICE, USUAL, VideoOptions
 from ..render.script import words_of
 from ..scenes.catalogue import NAMES
@@ -128,6 +129,7 @@ def list_(folder: Path = DEFAULT_RUN.parent, /) -> None:
         folder: Where to look for runs.
     """
     print(f"Scenes: {', '.join(NAMES)}")
+    print(f"Figures: {', '.join(FIGURES)}")
     runs = api.list_runs(folder)
     print(f"Runs in {folder}:" + ("" if runs else " none"))
     usual = asdict(Settings())

@@ -20,7 +20,7 @@ from ..scenes.storyboard import Storyboard
 from .stretches import Shot, Stretch
 
 # Burnt-in captions get a band of their own, so that they never cover data.
-CAPTIONED_SCALE, CAPTIONED_LIFT = 0.88, 78j
+CAPTIONED_SCALE, CAPTIONED_LIFT = 0.88, 58j
 CAPTION_LINES = (-410j, -462j)
 BT709 = 1
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from ..core.errors import UserError, check_choice, check_range
 from ..scenes.catalogue import Staging
 
-DEFAULT_VOICE = "en_US-john-medium"
+DEFAULT_VOICE = "en_US-ljspeech-medium"
 FORMATS = ("mp4", "gif", "pptx")
 # Width in pixels and frames a second.
 QUALITIES = {"draft": (640, 15), "720p": (1280, 30), "1080p": (1920, 30), "4k": (3840, 30)}

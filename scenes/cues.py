@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
-QUICK = 0.6
+QUICK = 0.5
 """Seconds for an entrance or an exit."""
 
 
@@ -48,6 +48,11 @@ class Cues:
 
 def ease(x: float) -> float:
     return x * x * x * (10 + x * (6 * x - 15))
+
+
+def dissolve(x: float) -> float:
+    """Starts sooner than `ease`, so that the stage is never bare for long."""
+    return x * x * (3 - 2 * x)
 
 
 def glide(x: float) -> float:

@@ -20,7 +20,7 @@ def grid(
     side = side_with(columns)
     row, column = np.divmod(np.arange(count), columns)
     in_row = np.minimum(columns, count - row * columns)
-    pitch = min((width + gap) / columns, 1.25 * side + gap)
+    pitch = min((width + gap) / columns, 1.4 * side + gap)
     x = (column - (in_row - 1) / 2) * pitch
     y = ((rows - 1) / 2 - row) * (side + caption + gap) + caption / 2
     return side, x + 1j * y

@@ -9,15 +9,17 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+import numpy as np
 from manim import Mobject
 
 from ..analysis.results import Analysis
 from ..assets.theme import Theme
 from .camera import Placed, leaves
 from .catalogue import Staging
-from .cues import Cues, Span, Track, ease, glide
+from .cues import Cues, Span, Track, dissolve, ease, glide, steady
 from .marks import PIXEL, TEXT, Align, Label
 from .moments import Moments
+from .panels.panel import Panel
 from .panels.phase_bar import PhaseBar, StepCounter
 from .warp import phase_by_phase
 
@@ -101,11 +103,11 @@ class Storyboard:
 
     def fade(self, during: Span, opacity: float, *mobjects: Mobject) -> None:
         for mobject in mobjects:
-            self._opacity[mobject].to(opacity, during)
+            self._opacity[mobject].to(opacity, during, dissolve)
 
     def leave(self, before: Span, *mobjects: Mobject) -> None:
         """Fade out just in time for a beat to start on a clear stage."""
-        self.fade(Span(before.start - 0.3, before.start + 0.1), 0, *mobjects)
+        self.fade(Span(before.start - 0.2, before.start + 0.2), 0, *mobjects)
 
     def move(self, mobject: Mobject, during: Span, to: complex, scale: float | None = None) -> None:
         self._actors[mobject].position.to(to, during)
@@ -153,14 +155,22 @@ class Storyboard:
     ) -> Label:
         return self.enter(Label(text, colour or self.theme.ink, 0, size, align, bold), during, at, rise=12j)
 
-    def open_with(self, title: str, beat: Span, colour: str | None = None, kicker: str = "") -> Label:
+    def open_with(self, title: str, beat: Span, colour: str | None = None, kicker: str = "") -> None:
         """The first frame is the title. It then becomes the heading."""
         heading = Label(title, colour or self.theme.ink, size=TITLE_SIZE, align="left", bold=True)
-        self.add(heading, -heading.span / 2)
-        self.move(heading, beat.last(0.9), HEADING, HEADING_SIZE / TITLE_SIZE)
-        if kicker:
-            self.fade(beat.last(1.1).first(0.3), 0, self.add(Label(kicker, self.theme.muted, size=48), -105j))
-        return heading
+        self.add(heading, -heading.span / 2 + 90j)
+        self.move(heading, beat.last(0.7), HEADING, HEADING_SIZE / TITLE_SIZE)
+        card = self.add(Panel(self.analysis, self.theme))
+        card.label(kicker, -25j, size=52)
+        ribbon, along = card.number_dots(7), np.linspace(-1, 1, self.analysis.modulus)
+
+        def ripple(time: float) -> None:
+            ribbon.put(
+                800 * along - 200j + 45j * np.cos(np.pi / 2 * along) * np.sin(4 * np.pi * along - 2 * time)
+            )
+
+        self.drive(card, ripple, steady)
+        self.fade(beat.last(0.5), 0, card)
 
     def keep_time(self, during: Span | None) -> tuple[StepCounter, PhaseBar]:
         """Bring on the step counter and the phase bar."""

@@ -30,7 +30,6 @@ def train_to_end(run: Run, device: str, reporter: Reporter) -> Run:
         run.cut_loss_log(run.step + 1)
         log = []
     else:
-        run.cut_loss_log(0)
         log = [trainer.objective().item()]
         checkpoints[0] = run.write_weights(0, trainer.arrays())
 

@@ -41,7 +41,8 @@ class Plan:
                 # Another process may have trained between the plan and the lock.
                 run = plan(self.folder, None, asdict(self.settings)).existing
                 s = self.settings
-                run = run or Run.create(self.folder, s, Task.shuffled(s.modulus, s.train_fraction, s.seed))
+                if run is None or not run.checkpoints:
+                    run = Run.create(self.folder, s, Task.shuffled(s.modulus, s.train_fraction, s.seed))
                 return train_to_end(replace(run, settings=s).commit(), device, reporter)
         except Timeout:
             raise UserError(f"Another process is training {self.folder}. Wait for it, or stop it.") from None
@@ -83,8 +84,6 @@ def plan(folder: Path, config: Path | None, options: Mapping[str, Any]) -> Plan:
 def _check_vacant(folder: Path) -> None:
     if folder.exists() and not folder.is_dir():
         raise UserError(f"{folder} is a file. A run needs a folder.")
-    # A kill while a run was being created can leave its split and an empty log, but nothing more.
-    ours = (folder / SPLIT).exists()
-    for name in ("checkpoints", "resume", "cache", *([] if ours else [LOSS_LOG])):
+    for name in ("checkpoints", "resume", "cache", LOSS_LOG, SPLIT):
         if (folder / name).exists():
             raise UserError(f"{folder} has {name} but no {MANIFEST}, so it is not a run. Name a new folder.")

@@ -44,9 +44,11 @@ class Run:
     @classmethod
     def create(cls, folder: Path, settings: Settings, task: Task) -> "Run":
         split = safetensors.numpy.save({"train": task.train})
+        # The manifest goes first here, to claim the folder. A run with no checkpoints is created anew.
+        run = cls(folder, settings, digest(split)).commit()
         write_bytes(folder / SPLIT, split)
         write_bytes(folder / LOSS_LOG, LOSS_HEADER)
-        return cls(folder, settings, digest(split)).commit()
+        return run
 
     @classmethod
     def open(cls, folder: Path) -> "Run":
@@ -83,10 +85,6 @@ class Run:
     @property
     def steps(self) -> list[int]:
         return sorted(self.checkpoints)
-
-    @property
-    def is_finished(self) -> bool:
-        return self.step >= self.settings.steps
 
     @cached_property
     def identity(self) -> str:

@@ -60,12 +60,12 @@ class Settings:
             raise UserError(f"modulus² × neurons must be at most {MAX_ACTIVATIONS:,}. Lower one of them.")
 
     def checkpoint_steps(self) -> list[int]:
-        steps = {self.steps, *range(0, self.steps, self.checkpoint_every or USUAL_GAP)}
-        if self.checkpoint_every is None:
-            steps = {step for step in steps if step >= DENSE_START[-1][0] or step == self.steps}
-            for until, gap in DENSE_START:
-                steps.update(range(0, min(until, self.steps), gap))
-        return sorted(steps)
+        start = () if self.checkpoint_every else DENSE_START
+        steps = [0]
+        while steps[-1] < self.steps:
+            gap = next((gap for until, gap in start if steps[-1] < until), self.checkpoint_every or USUAL_GAP)
+            steps.append(min(steps[-1] + gap, self.steps))
+        return steps
 
     def weight_shapes(self) -> dict[str, tuple[int, ...]]:
         """The paper's names and shapes, in the order in which the initial weights are drawn."""

@@ -33,8 +33,18 @@ class Circuit(Replay):
         self.leave(clocks, bars)
 
         control = [run.control_frequency] if run.control_frequency and len(run.clocks) < 8 else []
-        dials = Clocks(run, theme, 1728, 780, list(dict.fromkeys([*run.clocks, *control])))
-        self.follow(dials, clocks.first(), 10j)
+        dials = Clocks(run, theme, 1728, 735, list(dict.fromkeys([*run.clocks, *control])))
+        dials.label("Angles: how far the star misses the ring, for a typical test sum", 395j)
+        self.follow(dials, clocks.first(), -20j)
+        rated = [*run.key_frequencies, run.control_frequency]
+
+        def rate(step: float) -> None:
+            errors = dict(zip(rated, run.measures.clock_error_degrees[run.nearest(step)], strict=False))
+            for clock, caption in zip(dials.clocks, dials.captions, strict=True):
+                if clock.k in errors:
+                    caption.write(f"{caption.text.partition(':')[0]}: {errors[clock.k]:.0f}°")
+
+        self.drive(dials, rate, self.step)
         self.replay(first, last, clocks)
         self.leave(freeze, dials)
 

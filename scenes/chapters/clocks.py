@@ -26,7 +26,7 @@ class Dials(Storyboard):
         clock = Clock(run, theme, k, side=760, radius=RADIUS)
 
         coil = self.enter(Coil(run, theme, clock), wave.first(), CENTRE)
-        shown, risen = Track().to(1, wave.part(0, 0.4), steady), Track().to(1, wave.part(0.5, 0.95), steady)
+        shown, risen = Track().to(1, wave.part(0, 0.35), steady), Track().to(1, wave.part(0.4, 0.95), steady)
         counted = Track().to(k, count.part(0, 0.6), steady)
         turned = (
             Track()
@@ -35,7 +35,7 @@ class Dials(Storyboard):
             .to(1, curl.part(0.66, 0.95))
         )
         self.drive(coil, coil.turn, shown, risen, counted, turned)
-        self.reveal(wave.at(0.85), coil.thread)
+        self.reveal(wave.at(0.4), coil.thread)
         self.reveal(count.first(0.2), coil.tally)
         self.leave(curl, coil.crests, coil.tally, *coil.axis)
 
@@ -113,7 +113,7 @@ class Coil(Panel):
         self.axis.append(self.label("the number", -(RADIUS + 118) * 1j))
         self.crests = self.shape(theme.accent, 5)
         self.tally = self.label("", (RADIUS + 105) * 1j, theme.accent, 48, bold=True)
-        self.thread = self.shape(theme.muted, 2.5, 0.55)
+        self.thread = self.shape(theme.muted, 3, 0.7)
         self.dots = self.number_dots(clock.dots.radius)
 
     def turn(self, shown: float, risen: float, counted: float, turned: float) -> None:
@@ -123,7 +123,11 @@ class Coil(Panel):
         nearness = self.places.real / RADIUS * side * end
         sizes = np.clip((shown * 1.1 - order) * 10, 0, 1) * (1 - 0.5 * nearness)
         self.dots.put(self.along * side + self.places.real * end + 1j * self.places.imag * rise, sizes)
-        self.thread.path(self.fine * side + self.fitted.real * end + 1j * self.fitted.imag)
+        self.thread.path(
+            self.fine * side
+            + self.fitted.real * end
+            + 1j * self.fitted.imag * np.interp(self.fine, self.along, rise)
+        )
         period = LENGTH * p / (p - 1) / self.k
         starts = np.arange(np.ceil(counted)) * period - LENGTH / 2 + (RADIUS + 48) * 1j
         self.crests.lines(starts + 6, starts + period - 6)

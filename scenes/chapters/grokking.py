@@ -39,6 +39,7 @@ class Grokking(Storyboard):
             bold=True,
         )
         self.reveal(rewind.first(0.1), *chart.ghosts())
+        self.fade(rewind.first(0.2), 0, *(trace.label for trace in chart.traces.values()))
         self.play((steps[at.fitted] + steps[at.stirring]) / 2, rewind.part(0, 0.7), ease)
         if run.story.outcome == "grokked":
             left, right = chart.x(steps[[at.fitted, at.stirring]])

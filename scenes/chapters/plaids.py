@@ -58,8 +58,8 @@ class Weave(Storyboard):
 
         plaids = self.add(Plaids(run, theme, 1728, 850, self.staging.natural_order), -50j)
         self.reveal(wall.at(0.05), plaids)
-        for heatmap, span in zip(plaids.maps, wall.part(0.05, 0.7).split(len(plaids.maps)), strict=True):
-            self.reveal(span, heatmap)
+        for i, span in enumerate(wall.part(0.03, 0.7).split(len(plaids.maps))):
+            self.reveal(span, plaids.maps[i], *plaids.captions[i : i + 1])
 
     def _tile(self, values: np.ndarray, sorted_: bool = False, limit: float | None = None) -> "Tile":
         values = values[self.order][:, self.order] if sorted_ else values
@@ -110,7 +110,7 @@ class Weave(Storyboard):
     def _split(self, bent: "Tile", split: Span, stripe: Span, until: Span) -> None:
         run, theme, at = self.analysis, self.theme, self.moments
         (in_a, in_b, in_sum, in_difference), shares = at.lead_parts(at.lead_input.clip(0))
-        scale, start = QUARTER / SIDE, -675 + 10j
+        scale, start = QUARTER / SIDE, -675 - 30j
         self.move(bent, split.first(0.9), start, scale)
         notes = [bent, self.say("output", split.at(0.1), start - 225j)]
         pieces = (
@@ -131,6 +131,10 @@ class Weave(Storyboard):
             ]
         self.leave(stripe, *notes, *tiles[:-1])
         self.move(tiles[-1], stripe.first(0.9), STAGE, 1)
+        brightest = 0.85 / (np.abs(tiles[-1].values).max() or 1)
+        self.drive(
+            tiles[-1], lambda gain: tiles[-1].bend(0, gain), Track(1.0).to(brightest, stripe.first(0.9))
+        )
 
         line = self.add(SameSum(run, theme, self.order), STAGE)
         self.reveal(stripe.at(0.1), line)
@@ -153,10 +157,9 @@ class Tile(Panel):
         self.values, self.cells = values, self.heatmap(SIDE, smooth=True)
         self.bend(0)
 
-    def bend(self, share: float) -> None:
-        self.cells.shade(
-            (np.maximum(self.values, self.values * (1 - share)) + 1) / 2, _signed_ramp(self.theme)
-        )
+    def bend(self, share: float, gain: float = 1) -> None:
+        bent = gain * np.maximum(self.values, self.values * (1 - share))
+        self.cells.shade((bent + 1) / 2, _signed_ramp(self.theme))
 
 
 class Shuffle(Panel):
@@ -208,9 +211,9 @@ class SameSum(Panel):
         self.shape(theme.ink).circles(self.places, 3)
         self.marker = self.shape(theme.accent, 6)
         self.first = self.label("", 690 + 60j, theme.first, 96, "right", bold=True)
-        self.label("+", 735 + 60j, theme.ink, 96, bold=True)
-        self.second = self.label("", 780 + 60j, theme.second, 96, "left", bold=True)
-        self.label(f"= {analysis.answer}", 950 + 60j, theme.accent, 96, "left", bold=True)
+        self.label("+", 738 + 60j, theme.ink, 96, bold=True)
+        self.second = self.label("", 786 + 60j, theme.second, 96, "left", bold=True)
+        self.total = self.label("", 0, theme.accent, 96, "left", bold=True)
 
     def slide(self, share: float) -> None:
         # A few stops, so that each sum can be read.
@@ -218,3 +221,4 @@ class SameSum(Panel):
         self.marker.circles(self.places[stop], 20)
         self.first.write(str(self.firsts[stop]))
         self.second.write(str(self.seconds[stop]))
+        self.total.write(f"= {self.analysis.answer}", self.second.at + self.second.span + 24)

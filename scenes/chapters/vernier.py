@@ -48,12 +48,7 @@ class Vernier(Storyboard):
             )
             pin = scores.shape(colour, 2).lines(top + 8j, x + 250j)
             self.reveal(span, pin, scores.label(str(n), x + 280j, colour, 44, bold=True))
-        # On the dial they sit side by side, so their labels fan out.
-        offsets = np.angle(places[named] / clock.answer)
-        fan = np.exp(1j * spread(offsets, 0.23, -1, 1)) * clock.answer / abs(clock.answer)
-        for n, out, span in zip(named, fan, spans, strict=True):
-            colour = theme.accent if n == run.answer else theme.ink
-            self.reveal(span, clock.shape(colour, 2).lines(places[n], out * 250))
+            self.reveal(span, clock.shape(colour, 2, 0.5).lines(places[n] * 0.6, places[n] * 0.92))
         self.leave(until, clock, scores)
 
     def _all_clocks(self, others: Span, add: Span, winner: Span) -> None:
@@ -85,11 +80,22 @@ class Vernier(Storyboard):
             added.to(i + 1, fall.part(0.4, 0.85))
 
         self.enter(total, add.first(), MIDDLE + TOTAL)
-        total.label("total", LEFT - MIDDLE, theme.ink, 40, "left", bold=True)
+        heading = total.label("total", LEFT - MIDDLE, theme.ink, 40, "left", bold=True)
         self._number(total, -196j)
-        self.drive(
-            total, lambda count: total.put(np.clip(count - np.arange(len(waves)), 0, 1) @ waves), added
+        odds = np.exp(waves.sum(0) - waves.sum(0).max())
+        chances = odds / odds.sum() * 175 / total.gain
+
+        def redraw(count: float, settled: float) -> None:
+            votes = np.clip(count - np.arange(len(waves)), 0, 1) @ waves
+            total.put(votes + (chances - votes) * settled)
+
+        settle = winner.part(0.6, 0.85)
+        self.drive(total, redraw, added, Track().to(1, settle))
+        self.fade(settle.part(0, 0.5), 0, heading)
+        self.reveal(
+            settle.part(0.5), total.label("probability", LEFT - MIDDLE, theme.ink, 40, "left", bold=True)
         )
+        self.poster_time = settle.start
 
         best = int(waves.sum(0).argmax())
         x, column = total.feet[best], beam.shape(theme.accent, opacity=0.18)
@@ -98,13 +104,10 @@ class Vernier(Storyboard):
             lambda share: column.boxes(
                 x - 16 + ROWS_TOP * 1j, x + 16 + ROWS_TOP * 1j + (TOTAL - ROWS_TOP * 1j) * share
             ),
-            Track().to(1, winner.part(0.05, 0.5)),
+            Track().to(1, winner.part(0.05, 0.4)),
         )
         side = -1 if x > WIDTH / 2 - 200 else 1
-        self.reveal(
-            winner.at(0.55), total.label(str(best), x + side * 80 + 165j, theme.accent, 72, bold=True)
-        )
-        self.fade(winner.part(0.6, 0.9), 0.45, total.bars)
+        self.reveal(winner.at(0.3), total.label(str(best), x + side * 80 + 165j, theme.accent, 72, bold=True))
 
     def _number(self, scores: Scores, level: complex) -> None:
         for n in round_ticks(0, self.analysis.modulus - 1, 7):

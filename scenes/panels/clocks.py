@@ -40,7 +40,7 @@ class Clock(Panel):
         self.stars = dial(analysis.scaled_stars(k)) * self.reach
         self.mark = 9 + side / 36
         self.face = self.shape(self.theme.grid, 2).circles(0, self.radius)
-        self.dots = self.number_dots((2 + side / 130) * (113 / max(analysis.modulus, 50)) ** 0.3)
+        self.dots = self.number_dots((2.6 + side / 120) * (113 / max(analysis.modulus, 50)) ** 0.3)
         self.hand = self.shape(self.theme.accent, 2.5, 0.6)
         self.answer = complex(dial(analysis.ring(k))) * self.radius
         self.ring = self.shape(self.theme.ink, 2.5 + side / 300).circles(self.answer, self.mark * 1.15)
@@ -84,7 +84,7 @@ class Clocks(Panel):
         for clock, centre in zip(self.clocks, self.centres, strict=True):
             self.add(clock.shift(self.anchor.place(centre)))
             is_control = bool(analysis.key_frequencies) and clock.k not in analysis.key_frequencies
-            text = f"{clock.k} (unused)" if is_control else f"frequency {clock.k}"
+            text = f"unused {clock.k}" if is_control else f"frequency {clock.k}"
             text = text if self.side >= 180 else str(clock.k)
             self.captions.append(self.label(text, centre - (self.side + CAPTION) / 2 * 1j))
 

@@ -91,7 +91,7 @@ class Curves(Panel):
         self.cursor.lines(x - half * 1j, x + half * 1j)
         traces, index = list(self.traces.values()), self.analysis.nearest(step)
         heights = [np.interp(x, trace.corners.real, trace.corners.imag) for trace in traces]
-        heights = spread(heights, LABEL_HEIGHT, -half - 8, half + 19)
+        heights = spread(heights, LABEL_HEIGHT, -half + 2, half + 19)
         for trace, y, share in zip(traces, heights, [*drawn, *[1] * len(traces)], strict=False):
             trace.draw_to(left + (x - left) * share)
             value = (percent if self.is_share else short)(trace.values[index]) if self.numbers else ""
@@ -108,10 +108,10 @@ class Curves(Panel):
         right, top = self.size.real / 2, self.size.imag / 2
         most = max(int(self.size.imag / 85), 2) + 1
         if self.is_log:
-            self.low = math.floor(np.log10(values.min()) + 0.02)
-            self.high = max(float(np.log10(values.max())) + 0.15, self.low + 1)
+            self.low = float(np.log10(values.min())) - 0.25
+            self.high = max(float(np.log10(values.max())) + 0.15, self.low + 2)
             gap = math.ceil((self.high - self.low + 0.5) / most)
-            powers = [n for n in range(self.low, math.floor(self.high) + 1) if n % gap == 0]
+            powers = [n for n in range(math.ceil(self.low), math.floor(self.high) + 1) if n % gap == 0]
             ticks = {10.0**n: power_of_ten(n) for n in powers}
         else:
             self.low, self.high = 0, 1 if values.max() <= 1 else 1.04 * values.max()
@@ -128,7 +128,9 @@ class Curves(Panel):
             self.label(text, level - right - 16, align="right")
         marks = round_ticks(self.first, self.last, max(int(self.size.real / 150), 2) + 1)
         marks = marks[marks % 1 == 0]
-        self.step_labels = [self.label(f"{s:,.0f}", float(self.x(s)) - (top + 36) * 1j) for s in marks]
+        for step in marks:
+            self.label(f"{step:,.0f}", float(self.x(step)) - (top + 36) * 1j)
+        self.label("steps", right + 72 - (top + 36) * 1j, align="left")
         feet = self.x(marks) - top * 1j
         self.shape(self.theme.muted, 2).lines([-right - top * 1j, *feet], [right - top * 1j, *(feet - 9j)])
         self.title = self.label(title, -right + (top + 42) * 1j, self.theme.ink, 36, "left")

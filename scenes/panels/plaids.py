@@ -37,11 +37,12 @@ class Plaids(Panel):
         self.orders = [np.arange(analysis.modulus) if natural else analysis.plaid_order(s) for s in slots]
         self.ramp = ramp(self.theme.positive)
         self.maps = [self.heatmap(self.side, centre, smooth=True) for centre in self.centres]
+        self.captions = []
         for slot, centre in zip(slots if captions else (), self.centres, strict=False):
             k, text = analysis.plaid_frequency(slot), f"neuron {analysis.neurons[slot]}"
             if k in analysis.key_frequencies and self.side >= 290:
                 text += f" · clock {k}"
-            self.label(text, centre - (self.side + CAPTION + 6) / 2 * 1j)
+            self.captions.append(self.label(text, centre - (self.side + CAPTION + 6) / 2 * 1j))
         self.show(analysis.steps[analysis.reference])
 
     def show(self, step: float) -> Self:

@@ -1,0 +1,95 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from grokfilm.analysis.phases import Curves, tell_story
+
+
+def textbook_curves(last=20_000, pace=1.0):
+    """Straight lines with known corners. `pace` stretches them all in time."""
+    steps, every = np.arange(0, last + 1, 10), np.arange(last + 1)
+
+    def line(at, *corners):
+        return np.interp(at / pace, *zip(*corners, strict=True))
+
+    return Curves(
+        steps,
+        train_accuracy=line(steps, (0, 0), (200, 1)),
+        test_accuracy=line(steps, (8000, 0.1), (10_000, 1)),
+        test_loss=line(steps, (0, 5), (1000, 25), (3500, 20), (7000, 14), (9400, 2), (10_000, 0)),
+        sum_squared_weights=line(steps, (0, 3000), (9000, 2000), (11_000, 1000)),
+        loss_log=10 ** line(every, (0, 0), (1500, -7)),
+    )
+
+
+def test_the_standard_rules():
+    story = tell_story(textbook_curves(), has_keys=True)
+    assert (story.outcome, story.rule, story.fitted_step, story.grokking_step) == (
+        "grokked",
+        "standard",
+        200,
+        9980,
+    )
+    assert story.boundaries == pytest.approx((1500, 8920, 10_900), abs=10)
+    assert [phase.name for phase in story.phases] == [
+        "memorisation",
+        "circuit formation",
+        "cleanup",
+        "stable",
+    ]
+
+
+def test_a_late_spike_moves_no_boundary():
+    curves, expected = textbook_curves(), tell_story(textbook_curves(), True)
+    for start in (13_000, 16_000, 19_900):
+        spike = (curves.steps >= start) & (curves.steps < start + 200)
+        spiked = replace(
+            curves,
+            test_loss=np.where(spike, 30, curves.test_loss),
+            test_accuracy=np.where(spike, 0.2, curves.test_accuracy),
+            sum_squared_weights=curves.sum_squared_weights + 500 * spike,
+        )
+        assert tell_story(spiked, True) == expected
+
+
+def test_a_fast_run_gets_the_scale_free_rule():
+    fast = textbook_curves(2000, pace=0.1)
+    story = tell_story(replace(fast, loss_log=textbook_curves(2000).loss_log), True)
+    assert story.rule == "scale-free"
+    assert story.boundaries == pytest.approx((100, 880, 1090), abs=10)
+
+
+@pytest.mark.parametrize(
+    ("last", "has_keys", "outcome", "names"),
+    [
+        (100, False, "never fitted", ["training"]),
+        (800, False, "memorised only", ["memorisation"]),
+        (3000, False, "stopped part-way", ["memorisation", "plateau"]),
+        (7000, True, "stopped part-way", ["memorisation", "circuit formation"]),
+        (10_500, True, "grokked", ["memorisation", "circuit formation", "cleanup"]),
+    ],
+)
+def test_no_boundary_that_the_run_did_not_reach(last, has_keys, outcome, names):
+    story = tell_story(textbook_curves(last), has_keys)
+    assert (story.outcome, [phase.name for phase in story.phases]) == (outcome, names)
+    assert len(story.boundaries) == len(names) - 1
+    assert not story.phases[-1].finished
+
+
+def test_prompt_generalisation_has_no_phases():
+    curves = textbook_curves()
+    story = tell_story(replace(curves, test_accuracy=curves.train_accuracy), True)
+    assert (story.outcome, story.boundaries) == ("generalised with no delay", ())
+
+
+def test_phases_always_tile_the_run():
+    rng = np.random.default_rng(0)
+    for _ in range(200):
+        curves = textbook_curves(10 * int(rng.integers(1, 1500)), pace=10 ** rng.uniform(-1.5, 0.3))
+        noisy = replace(curves, test_loss=curves.test_loss * rng.lognormal(0, 0.3, len(curves.steps)))
+        story = tell_story(noisy, bool(rng.integers(2)))
+        edges = [story.phases[0].start, *(phase.end for phase in story.phases)]
+        assert (edges[0], edges[-1]) == (0, curves.steps[-1])
+        assert edges == sorted(set(edges))
+        assert [phase.start for phase in story.phases] == edges[:-1]

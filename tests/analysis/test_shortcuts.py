@@ -1,0 +1,128 @@
+"""Each fast measure against its definition, worked out the slow way on the textbook model."""
+
+import numpy as np
+import pytest
+import torch
+from hand_built import analysed, ideal_clock, random_weights
+from numpy.testing import assert_allclose
+from scipy.special import log_softmax
+from textbook import Textbook, tokens_of
+
+from grokfilm.analysis import fourier
+from grokfilm.training.settings import Settings
+
+
+class BruteForce:
+    def __init__(self, folder, p):
+        settings = Settings(modulus=p, d_model=32, neurons=48, steps=1)
+        # Frequency p // 2 has no sine when p is even.
+        clock, noise = ideal_clock(settings, (3, 7, p // 2)), random_weights(settings)
+        self.w = {name: clock[name] + noise[name] for name in clock}
+        self.run = analysed(folder, settings, {0: self.w, 1: clock})
+        self.p, self.m, self.train = p, self.run.measures, self.run.trained.ravel()
+        self.a, self.b = np.divmod(np.arange(p * p), p)
+        self.answers = (self.a + self.b) % p
+        model = Textbook({name: torch.from_numpy(w).double() for name, w in self.w.items()})
+        outputs, self.activations = (x.detach().numpy() for x in model(tokens_of(np.arange(p * p), p)))
+        self.logits = outputs[:, :p]
+
+    def loss(self, logits, where=slice(None)):
+        return -log_softmax(logits, axis=1)[np.arange(len(logits)), self.answers][where].mean()
+
+    def waves(self, n, ks):
+        return [f(2 * np.pi * k * n / self.p) for k in ks for f in (np.cos, np.sin)]
+
+    def project(self, values, columns):
+        basis = np.stack(columns, axis=1)
+        return basis @ np.linalg.lstsq(basis, values, rcond=1e-8)[0]
+
+    def kept(self, ks):
+        return self.project(self.logits, self.waves(self.answers, ks))
+
+
+@pytest.fixture(scope="module", params=[29, 30])
+def slow(request, tmp_path_factory):
+    return BruteForce(tmp_path_factory.mktemp("slow"), request.param)
+
+
+def test_losses(slow):
+    m, keys, train = slow.m, slow.run.key_frequencies, slow.train
+    assert keys == (3, 7, slow.p // 2)
+    restricted = slow.kept(keys) + slow.logits.mean(0)
+    each = [slow.loss(slow.logits - slow.kept([k]), train) for k in range(1, slow.p // 2 + 1)]
+    expected = {
+        "train_loss": slow.loss(slow.logits, train),
+        "test_loss": slow.loss(slow.logits, ~train),
+        "test_accuracy": (slow.logits.argmax(1) == slow.answers)[~train].mean(),
+        "restricted_loss": slow.loss(restricted),
+        "restricted_loss_train": slow.loss(restricted, train),
+        "restricted_loss_test": slow.loss(restricted, ~train),
+        "excluded_loss": slow.loss(slow.logits - slow.kept(keys), train),
+        "excluded_loss_by_frequency": each,
+        "worst_excluded_loss": max(each),
+        "lag": slow.loss(slow.logits, ~train) / slow.loss(restricted),
+    }
+    for name, value in expected.items():
+        assert_allclose(getattr(m, name)[0], value, rtol=1e-4, err_msg=name)
+    pair = slow.run.pair[0] * slow.p + slow.run.pair[1]
+    assert_allclose(slow.run.circuit_logits(0), restricted[pair], atol=1e-3)
+    assert_allclose(slow.run.logits[0], slow.logits[pair], atol=1e-3)
+
+
+def test_neuron_frequencies_and_shares(slow):
+    centred = slow.activations - slow.activations.mean(0)
+
+    def share(columns):
+        return slow.project(centred, columns).var(0) / centred.var(0)
+
+    def block(k):
+        in_a, in_b = ([np.ones(slow.p**2), *slow.waves(n, [k])] for n in (slow.a, slow.b))
+        return [u * v for u in in_a for v in in_b]
+
+    explained = np.array([share(block(k)) for k in range(1, slow.p // 2 + 1)])
+    assert (slow.m.neuron_frequency[0] == explained.argmax(0) + 1).all()
+    assert_allclose(slow.m.neuron_shares[0].sum(1), explained.max(0), atol=1e-4)
+    for neuron, k in enumerate(slow.m.neuron_frequency[0]):
+        alone, added = slow.waves(slow.a, [k]) + slow.waves(slow.b, [k]), slow.waves(slow.a + slow.b, [k])
+        assert_allclose(
+            slow.m.neuron_shares[0, neuron, :2], [share(alone)[neuron], share(added)[neuron]], atol=1e-4
+        )
+        parts = fourier.plaid_parts(centred[:, neuron].reshape(slow.p, -1), k)
+        assert_allclose(parts.sum(0).ravel(), slow.project(centred[:, neuron], block(k)), atol=1e-8)
+
+
+def test_plaids_are_the_featured_neurons_activations(slow):
+    assert_allclose(slow.run.plaids(0).reshape(8, -1).T, slow.activations[:, slow.run.neurons], atol=0.02)
+
+
+def test_spectra_gini_and_squared_weights(slow):
+    w, p = slow.w, slow.p
+    for name, matrix in (("embedding", w["W_E"].T[:p]), ("neuron_logit", (w["W_U"].T @ w["W_out"])[:p])):
+        by_frequency = [slow.project(matrix, slow.waves(np.arange(p), [k])) for k in range(1, p // 2 + 1)]
+        spectrum = np.linalg.norm(by_frequency, axis=(1, 2))
+        assert_allclose(getattr(slow.m, f"spectrum_{name}")[0], spectrum, rtol=1e-4)
+        rows = [np.ones(p), *slow.waves(np.arange(p), range(1, p // 2 + 1))][:p]
+        norms = np.array([np.linalg.norm(row @ matrix) / np.linalg.norm(row) for row in rows])
+        mean_difference = np.abs(norms[:, None] - norms).mean()
+        assert getattr(slow.m, f"gini_{name}")[0] == pytest.approx(
+            mean_difference / norms.mean() / 2, abs=1e-5
+        )
+    assert_allclose(slow.m.squared_weights_by_matrix[0], [(x**2).sum() for x in w.values()], rtol=1e-5)
+
+
+def test_sharpness(slow):
+    for column, k in enumerate(slow.run.key_frequencies[:2]):
+        turn = np.exp(2j * np.pi * k * np.arange(slow.p) / slow.p)
+        errors = np.angle(slow.logits @ turn / turn[slow.answers])[~slow.train]
+        assert slow.m.clock_sharpness[0, column] == pytest.approx(np.cos(errors).mean(), abs=1e-4)
+        assert slow.m.clock_error_degrees[0, column] == pytest.approx(
+            np.degrees(np.median(abs(errors))), abs=0.01
+        )
+
+
+def test_clock_order_is_a_permutation_that_makes_three_waves():
+    for p in (31, 47, 113):
+        for k in range(1, p // 2 + 1):
+            wave = np.cos(2 * np.pi * k * fourier.clock_order(p, k) / p)
+            assert np.abs(np.fft.rfft(wave))[3] == pytest.approx(p / 2)
+    assert all(sorted(fourier.clock_order(p, 4)) == list(range(p)) for p in range(7, 60))
