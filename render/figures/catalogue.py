@@ -1,7 +1,6 @@
 """Every figure by name. Light to import: a figure's module loads only when it is drawn."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 
 @dataclass(frozen=True)
@@ -9,8 +8,8 @@ class Entry:
     summary: str
     module: str
     """Holds a function named as the figure is, which draws on a `Sheet` and returns the caption."""
-    shows: tuple[Literal["curve", "step", "strip"], ...]
-    """Decides which of the options that choose steps apply."""
+    shows: tuple[str, ...]
+    """A curve, a step or a strip: decides which of the options that choose steps apply."""
     wide: bool = False
     """Takes the full page width unless told otherwise."""
     needs_keys: bool = False

@@ -60,7 +60,7 @@ def family(s: Sheet, names: Sequence[str], columns: np.ndarray, marked: bool = T
     for i, (name, colour) in enumerate(zip(names, s.theme.number_colours(len(names)), strict=True)):
         marks = {"marker": MARKERS[i % len(MARKERS)], "markevery": (0.2 * i / len(names), 0.2)}
         stroke = {"linewidth": 0.8, **(marks if marked else {})}
-        curves.append(Curve(name, columns[:, i], to_hex(0.85 * colour), stroke))
+        curves.append(Curve(name, columns[:, i], to_hex(tuple(colour)), stroke))
     return curves
 
 
@@ -76,7 +76,7 @@ def draw_charts(s: Sheet, *charts: Chart, height: float | None = None, only: boo
         if chart.legend:
             panels.legend(s, ax, lines, named)
         if chart.label_ends:
-            last = [max(curve.values[s.subject.window[-1]], ax.get_ylim()[0]) for curve in chart.curves]
+            last = [max(curve.values[s.subject.last], ax.get_ylim()[0]) for curve in chart.curves]
             panels.mark_beside(s, ax, last, ends, [curve.colour for curve in chart.curves])
 
 

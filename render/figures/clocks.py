@@ -71,8 +71,8 @@ def vernier(s: Sheet) -> str:
 
     columns = {"logit of one wave": waves} if not s.narrow else {}
     columns["logit of the waves so far"] = sums
-    names = [name if not row else f"+ {name}" for row, name in enumerate(names)]
-    right = max(map(text_width, [*names, *(f"lead {lead}" for lead in leads)])) + 0.06 + EDGE
+    names = [name if not row else f"add {name}" for row, name in enumerate(names)]
+    right = max(map(text_width, [*names, *(f"lead {lead}" for lead in leads)])) + 2 * EDGE
     pitch, height = (s.width - right) / len(columns), max(0.5, 1.2 / len(names))
     for column, (label, rows) in enumerate(columns.items()):
         left, (low, high) = column * pitch, (rows.min(), rows.max())
@@ -80,7 +80,7 @@ def vernier(s: Sheet) -> str:
         s.text(left + EDGE + LINE / 2, middle, label, LARGE, rotation=90, va="center")
         for row, values in enumerate(rows):
             top, last = s.y + row * (height + 0.04), row == len(rows) - 1
-            ax = s.axes(left + panels.LEFT - 0.06, top, pitch - panels.LEFT + 0.06, height)
+            ax = s.axes(left + panels.LEFT - 0.06, top, pitch - panels.LEFT, height)
             panels.frame(s, ax)
             ax.set(xlim=(-1, run.modulus), ylim=(low - 0.1 * (high - low), high + 0.14 * (high - low)))
             _draw_votes(s, ax, values, last)
@@ -88,8 +88,8 @@ def vernier(s: Sheet) -> str:
             for c, mark in zip(chosen, marks, strict=False):
                 ax.plot(c, values[c], clip_on=False, **mark)
             if rows is sums:
-                s.text(s.width - right + 0.06, top + height / 2 - LINE / 2, names[row], ha="left")
-                s.text(s.width - right + 0.06, top + height / 2 + LINE / 2, f"lead {leads[row]}", ha="left")
+                s.text(s.width - right, top + height / 2 - LINE / 2, names[row], ha="left")
+                s.text(s.width - right, top + height / 2 + LINE / 2, f"lead {leads[row]}", ha="left")
     s.y += len(names) * (height + 0.04) - 0.04 + panels.BELOW
     return caption(
         f"The logits for {wording.featured_sum(run)} {at_step(run, index)}, built up one key "
@@ -135,7 +135,7 @@ def _draw_faces(s: Sheet, frames: Sequence[tuple[Axes, int, int]]) -> str:
     faces = {k: _face(s, k) for k in {k for _, k, _ in frames}}
     dots = np.array([faces[k][0][index] for _, k, index in frames])
     stars = np.array([faces[k][1][index] for _, k, index in frames])
-    offsets = np.maximum(np.abs(dots.real), np.abs(dots.imag))
+    offsets = np.maximum(np.abs(np.real(dots)), np.abs(np.imag(dots)))
     reach = max(1.2, 1.05 * np.quantile(offsets, 0.93, axis=1).max(), 1.1 * np.abs(stars).max())
     inside = offsets <= 0.97 * reach
     for (ax, k, _), places, shown, star in zip(frames, dots, inside, stars, strict=True):
@@ -154,7 +154,9 @@ def _draw_clock(
     ax.set(xlim=(-reach, reach), ylim=(-reach, reach))
     ax.add_artist(Circle((0, 0), 1, fill=False, edgecolor=theme.muted, alpha=0.5, linewidth=s.pt(0.4)))
     size = s.pt(0.9 + 1.5 * side / reach) * (113 / max(run.modulus, 50)) ** 0.3
-    ax.scatter(places.real, places.imag, size**2, theme.number_colours(run.modulus)[shown], linewidths=0)
+    ax.scatter(
+        np.real(places), np.imag(places), size**2, theme.number_colours(run.modulus)[shown], linewidths=0
+    )
     ax.plot([0, star.real], [0, star.imag], color=theme.accent, linewidth=s.pt(0.6))
     for place, mark in zip((ring, star), _pointers(s, 2.4 + 5.5 * side / reach), strict=True):
         ax.plot(place.real, place.imag, clip_on=False, **mark)

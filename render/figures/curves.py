@@ -34,7 +34,7 @@ def weights_chart(s: Sheet) -> Chart:
 
 def losses(s: Sheet) -> str:
     draw_charts(s, loss_chart(s))
-    run, last = s.run, s.subject.window[-1]
+    run, last = s.run, s.subject.last
     return caption(
         f"Cross-entropy loss of {wording.model(run)}.",
         f"Training loss is {short(run.measures.train_loss[last])} and test loss "
@@ -78,7 +78,7 @@ def lag(s: Sheet) -> str:
     run, window = s.run, s.subject.window
     ratio = Curve("lag", run.measures.lag, s.theme.weights, THICK)
     draw_charts(s, Chart("test loss ÷ restricted loss", [ratio], log=True, level=1))
-    peak = window[ratio.values[window].argmax()]
+    peak = int(window[ratio.values[window].argmax()])
     return caption(
         "How far the whole model lags behind the circuit inside it: test loss divided by restricted loss.",
         f"The ratio is largest, {short(ratio.values[peak])}, {at_step(run, peak)}.",
@@ -88,7 +88,7 @@ def lag(s: Sheet) -> str:
 
 
 def excluded(s: Sheet) -> str:
-    run, ks, last = s.run, s.subject.named_keys, s.subject.window[-1]
+    run, ks, last = s.run, s.subject.named_keys, s.subject.last
     each = run.measures.excluded_loss_by_frequency[:, np.array(ks) - 1]
     whole = Curve("none removed", run.measures.train_loss, s.theme.ink, THICK)
     draw_charts(s, Chart("excluded loss", [*family(s, [f"k = {k}" for k in ks], each), whole], log=True))
@@ -125,7 +125,7 @@ def restricted(s: Sheet) -> str:
 
 def gini(s: Sheet) -> str:
     draw_charts(s, gini_chart(s))
-    run, m, last = s.run, s.run.measures, s.subject.window[-1]
+    run, m, last = s.run, s.run.measures, s.subject.last
     return caption(
         "Gini coefficients of the Fourier norms of the embedding W_E and of the readout W_L, which maps "
         "neurons to logits; 0 is a flat spectrum and 1 a single component.",
@@ -137,7 +137,7 @@ def gini(s: Sheet) -> str:
 def weights(s: Sheet) -> str:
     draw_charts(s, weights_chart(s))
     run, window, total = s.run, s.subject.window, s.run.measures.sum_squared_weights
-    peak, last = window[total[window].argmax()], window[-1]
+    peak, last = int(window[total[window].argmax()]), s.subject.last
     later = f", and is {short(total[last])} {at_step(run, last)}" if peak != last else ""
     return caption(
         f"The sum of squares of all parameters, under weight decay {run.settings.weight_decay:g}.",
@@ -148,16 +148,16 @@ def weights(s: Sheet) -> str:
 
 def matrices(s: Sheet) -> str:
     run, window, squares = s.run, s.subject.window, s.run.measures.squared_weights_by_matrix
-    names, last = list(run.settings.weight_shapes()), squares[window[-1]]
+    names, last = list(run.settings.weight_shapes()), squares[s.subject.last]
     # Biases start at zero, and the decades that they climb through would flatten everything else.
     high = squares[window].max()
-    low = max(min(last.min() / 2, high / 100), high / 1e6)
+    low = max(squares[window].min(), high / 1e6)
     curves = family(s, names, squares, marked=False)
     chart = Chart("squared weights", curves, log=True, limits=(low, high), label_ends=True)
     draw_charts(s, chart, height=1.7 if s.narrow else 2.1)
     return caption(
         "The sum of squares of each weight matrix and bias.",
-        f"{names[last.argmax()]} holds the largest share {at_step(run, window[-1])}, "
+        f"{names[last.argmax()]} holds the largest share {at_step(run, s.subject.last)}, "
         f"{percent(last.max() / last.sum())}.",
         "The smallest values fall below the axis." if squares[window].min() < low else "",
         wording.phases(run),

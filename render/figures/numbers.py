@@ -4,6 +4,8 @@ import csv
 import io
 import math
 
+import numpy as np
+
 from ...analysis.report import SCALARS
 from ...assets.labels import percent, short
 from . import wording
@@ -17,7 +19,9 @@ def as_csv(subject: Subject) -> str:
     """One row for each checkpoint and measure. A measure that the run does not have is left out."""
     run, m = subject.run, subject.run.measures
     rated = [*run.key_frequencies, *filter(None, [run.control_frequency])]
-    series = [(name, "", "", getattr(m, name)) for name in SCALARS]
+    series: list[tuple[str, int | str, str, np.ndarray]] = [
+        (name, "", "", getattr(m, name)) for name in SCALARS
+    ]
     for k in run.key_frequencies:
         series.append(("excluded_loss_by_frequency", k, "", m.excluded_loss_by_frequency[:, k - 1]))
     for name in ("clock_sharpness", "clock_error_degrees"):
@@ -63,9 +67,9 @@ def as_macros(subject: Subject) -> str:
         "final gini readout": float(m.gini_neuron_logit[-1]),
         "final single frequency neurons": int(m.single_frequency_neurons[-1]),
     }
-    moments = {"final": int(run.steps[-1])}
+    moments: dict[str, int | None] = {"final": int(run.steps[-1])}
     for phase in ("memorisation", "circuit formation", "cleanup"):
-        moments[phase.split()[0]] = values[f"{phase.split()[0]} end"] = ends.get(phase)  # type: ignore[assignment]
+        moments[phase.split()[0]] = values[f"{phase.split()[0]} end"] = ends.get(phase)
     for moment, step in moments.items():
         for name in ("train_loss", "test_loss", "restricted_loss", "excluded_loss", "test_accuracy"):
             value = math.nan if step is None else float(getattr(m, name)[run.nearest(step)])

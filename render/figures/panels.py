@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -13,12 +14,13 @@ from numpy.typing import ArrayLike
 
 from ...assets import labels
 from ...scenes.layout import spread
-from .sheet import EDGE, FAMILY, LARGE, LINE, SMALL, Sheet, text_width
+from .sheet import EDGE, FAMILY, LARGE, SMALL, Sheet, text_width
 
 LEFT, RIGHT, BELOW = 0.46, 0.17, 0.32
 MARKS = 0.18
 """The room that `mark_above` takes."""
 LEADER = 0.06
+LEGEND_LINE = 0.14
 DECADES = 14
 HANDLE, HANDLE_GAP, COLUMN_GAP = 1.9, 0.4, 0.9
 
@@ -45,7 +47,7 @@ def panels(
     for start in range(0, count, columns):
         row, top, last = legends[start : start + columns], s.y, start + columns >= count
         lines = max(math.ceil(len(names) / _legend_columns(names, width + right)) for names in row)
-        s.y += LINE * max(lines, not alone) + (MARKS if marks and not start else 0.05)
+        s.y += LEGEND_LINE * max(lines, not alone) + (MARKS if marks and not start else 0.05)
         for column in range(len(row)):
             if not alone:
                 s.letter(column * pitch, top)
@@ -61,7 +63,12 @@ def frame(s: Sheet, ax: Axes) -> None:
     """Set on the axes themselves, since ticks are made when the figure is drawn, and that may be later."""
     ax.spines[["top", "right"]].set_visible(False)
     ax.spines[:].set(color=s.theme.muted, linewidth=s.pt(0.5))
-    lengths = {"length": s.pt(2.2), "width": s.pt(0.5), "pad": s.pt(1.6), "labelsize": s.pt(SMALL)}
+    lengths: dict[str, Any] = {
+        "length": s.pt(2.2),
+        "width": s.pt(0.5),
+        "pad": s.pt(1.6),
+        "labelsize": s.pt(SMALL),
+    }
     ax.tick_params(color=s.theme.muted, labelcolor=s.theme.ink, labelfontfamily=FAMILY, **lengths)
     for axis in (ax.xaxis, ax.yaxis):
         axis.label.set(color=s.theme.ink, family=FAMILY, size=s.pt(LARGE))
@@ -136,7 +143,7 @@ def legend(s: Sheet, ax: Axes, handles: Sequence[Artist], marks: bool = False) -
         frameon=False,
         borderpad=0,
         borderaxespad=0,
-        labelspacing=0.18,
+        labelspacing=0,
         handlelength=HANDLE,
         handletextpad=HANDLE_GAP,
         columnspacing=COLUMN_GAP,
@@ -170,7 +177,7 @@ def mark_beside(s: Sheet, ax: Axes, ys: ArrayLike, names: Sequence[str], colours
     """As `mark_above`, for places on the y axis."""
     if names:
         height, at = s.size(ax)[1], _fractions(ax, ys, 1).clip(0, 1)
-        moved = spread(at * height, 0.108, -0.05, height + 0.05) / height
+        moved = spread(at * height, 0.112, -0.05, height + 0.05) / height
         reach = 1.5 * LEADER / s.size(ax)[0]
         for y, to, name, colour in zip(at, moved, names, colours, strict=True):
             _leader(ax, [1 + 0.15 * reach, 1 + reach], [y, to], colour)

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from ...analysis import fourier
 from ...assets.labels import percent
 from ...scenes.moments import Moments
-from . import panels, strips, tiles, wording
+from . import panels, strips, tiles
 from .sheet import Sheet
 from .wording import at_step, caption
 
@@ -84,7 +84,7 @@ def neurons(s: Sheet) -> str:
     ax.set(xlim=(0, 1), ylim=(0, 1.05 * max(counts.max(), 1)))
     panels.linear_ticks(s, ax, "x", "{:.0%}".format)
     panels.linear_ticks(s, ax, "y", whole=True)
-    panels.name_axes(s, ax, "variance explained by the neuron’s best frequency", "neurons")
+    panels.name_axes(s, ax, "variance explained by one frequency", "neurons")
     bar, tuned = percent(SINGLE_FREQUENCY_SHARE), int(m.single_frequency_neurons[index])
     ax.axvline(SINGLE_FREQUENCY_SHARE, color=s.theme.accent, linewidth=s.pt(0.7), dashes=(4, 2))
     panels.mark_above(s, ax, [SINGLE_FREQUENCY_SHARE], [f"{tuned} over {bar}"], [s.theme.accent])

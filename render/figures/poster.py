@@ -32,9 +32,9 @@ def poster(s: Sheet) -> str:
         charts["Gini coefficients of the Fourier norms of the embedding and readout."] = curves.gini_chart(s)
         charts["The sum of squares of all parameters."] = curves.weights_chart(s)
     parts = list(charts)
-    draw_charts(s, *charts.values(), height=0.8 if s.narrow else 1.15)
+    draw_charts(s, *charts.values(), height=0.8 if s.narrow else 1.0)
     if not s.narrow:
-        draw_spectra(s, height=0.85)
+        draw_spectra(s, height=0.78)
         parts += [f"The {matrix}'s Fourier spectrum {when}." for matrix in ("embedding", "readout")]
     for draw, part in (
         (draw_clocks, f"Clocks {when}"),

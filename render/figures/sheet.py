@@ -20,7 +20,7 @@ from matplotlib.transforms import Affine2D, ScaledTranslation, Transform
 
 from ...analysis.evidence import Evidence
 from ...assets.theme import BOLD_FONT, REGULAR_FONT, Theme, rgb
-from .options import LEAST_WIDTH, VENUES
+from .options import FOR_A_PAPER, LEAST_WIDTH, VENUES
 from .subject import Subject
 
 # A name of our own, so that another version of the typeface on the system is never picked instead.
@@ -45,7 +45,7 @@ class Page(Figure):
 
     def savefig(self, fname: Any, **options: Any) -> None:  # type: ignore[override]
         with matplotlib.style.context(["default", SAVING]):
-            super().savefig(fname, **options)
+            super().savefig(fname, **{"dpi": FOR_A_PAPER.dpi, **options})
 
     def _repr_png_(self) -> bytes:
         self.savefig(picture := BytesIO(), format="png", dpi=200)
@@ -73,7 +73,7 @@ class Sheet:
         """Where the next thing goes."""
         self.letters = iter("abcdefghijklmnopqrstuvwxyz")
         self._boxes: dict[Axes, tuple[float, float, float, float]] = {}
-        self._to_fractions = Affine2D()
+        self._to_fractions = Affine2D().scale(1, -1)
 
     @property
     def narrow(self) -> bool:
@@ -89,7 +89,7 @@ class Sheet:
 
     def tint(self, colour: str, strength: float) -> str:
         """Part of the way from the background to `colour`."""
-        return to_hex(strength * rgb(colour) + (1 - strength) * rgb(self.theme.background))
+        return to_hex(tuple(strength * rgb(colour) + (1 - strength) * rgb(self.theme.background)))
 
     @contextmanager
     def open(self) -> Iterator[Figure]:
@@ -102,7 +102,7 @@ class Sheet:
             self.transform: Transform = self._to_fractions + (host.transAxes if host else figure.transFigure)
             yield figure
         height = round(self.y + EDGE, 2)
-        self._to_fractions.scale(1 / self.width, -1 / height).translate(0, 1)
+        self._to_fractions.scale(1 / self.width, 1 / height).translate(0, 1)
         if not host:
             figure.set_size_inches(self.inches, height * self.scale)
             for ax, (left, top, across, down) in self._boxes.items():
@@ -127,7 +127,7 @@ class Sheet:
         """Hangs from the middle of the bottom edge of the user's axes."""
         assert self.host
         inches = Affine2D().scale(self.scale) + self.host.figure.dpi_scale_trans
-        hung = inches + ScaledTranslation(0.5, 0, self.host.transAxes)
+        hung = inches + ScaledTranslation(0.5, 0, self.host.transAxes)  # type: ignore[arg-type]
         ax = self.host.inset_axes((left, -gap - height, width, height), transform=hung)
         self._boxes[ax] = left, gap, width, height
         return ax

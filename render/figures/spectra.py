@@ -77,7 +77,8 @@ def logit_spectrum(s: Sheet) -> str:
     share = (norms[ks, ks] ** 2).sum() / ((norms**2).sum() or 1)
     return caption(
         f"The logits {at_step(run, s.subject.index)} in a two-dimensional Fourier basis over $a$ and $b$: "
-        "norms over outputs, cosines and sines, after removing each pair's mean logit, on a logarithmic scale.",
+        "norms over outputs, cosines and sines, after removing each pair's mean logit, on a "
+        "logarithmic scale.",
         wording.keys(run),
         f"Their cells on the diagonal hold {percent(share)} of the squared norm." if ks else "",
     )

@@ -20,7 +20,8 @@ def frames(s: Sheet, rows: Sequence[str]) -> Iterator[tuple[Axes, int, int]]:
     """Each frame with its row and checkpoint. A strip too long for the sheet carries on underneath."""
     indices, margin = s.subject.strip, EDGE + LINE * any(rows)
     room = s.width - margin - EDGE
-    least = max(SMALLEST, *map(text_width, [*rows, f"{s.run.steps[indices[-1]]:,}"]))
+    words = max(map(text_width, [*rows, f"{s.run.steps[indices[-1]]:,}"]))
+    least = max(SMALLEST, words - GAP / 2)
     blocks = math.ceil(len(indices) / ((room + GAP) // (least + GAP)))
     columns = math.ceil(len(indices) / blocks)
     side = min((room + GAP) / columns - GAP, LARGEST if len(rows) == 1 else 1.1)

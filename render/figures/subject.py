@@ -52,6 +52,10 @@ class Subject:
         first, last = self.options.between or (0, steps[-1])
         return np.flatnonzero((steps >= max(first, int(self.options.log_steps))) & (steps <= last))
 
+    @property
+    def last(self) -> int:
+        return int(self.window[-1])
+
     @cached_property
     def strip(self) -> list[int]:
         """By default the start, the end of each phase of learning, and the middle of the wait."""

@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.image import AxesImage
 from matplotlib.lines import Line2D
+from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
 from ...assets.theme import ramp
@@ -38,16 +39,19 @@ def tiles(s: Sheet, names: Sequence[str], least: float = 0.68, by_pair: bool = T
             s.text(left - LINE / 2, s.y + LINE / 2, "b", LARGE)
             s.text(left - LINE / 2, s.y + 1.5 * LINE, "↓", LARGE)
         for column, name in enumerate(row):
-            axes.append(tile(s, left + column * (side + GAP), side))
+            axes.append(tile(s, left + column * (side + GAP), side, edged=by_pair))
             for line, text in enumerate(name.split("\n")):
                 s.text(left + column * (side + GAP) + side / 2, s.y + side + 0.085 + 0.115 * line, text)
         s.y += side + 0.07 + 0.115 * max(name.count("\n") + 1 for name in row)
     return axes
 
 
-def tile(s: Sheet, left: float, side: float) -> Axes:
+def tile(s: Sheet, left: float, side: float, edged: bool = True) -> Axes:
     ax = s.axes(left, s.y, side, side)
     ax.set_axis_off()
+    if edged:
+        edge = {"edgecolor": s.tint(s.theme.muted, 0.45), "linewidth": s.pt(0.4)}
+        ax.add_artist(Rectangle((0, 0), 1, 1, fill=False, transform=ax.transAxes, clip_on=False, **edge))
     ax.set_aspect("equal")
     return ax
 

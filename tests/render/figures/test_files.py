@@ -1,0 +1,227 @@
+"""The files that `figure` writes, and what it refuses."""
+
+import csv
+import re
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from cyclopts import App
+from PIL import Image
+from pypdf import PdfReader
+
+from grokfilm.api import Choices, UserError
+from grokfilm.api.figures import FIGURES, FigureOptions, figure, plot
+from grokfilm.assets.labels import short
+from grokfilm.cli.figure import figure as command
+from grokfilm.core.progress import Reporter
+from grokfilm.render.figures.numbers import as_macros
+from grokfilm.render.figures.subject import Subject
+from grokfilm.render.figures.wording import as_tex
+
+
+class Notes(Reporter):
+    def __init__(self):
+        self.said = []
+
+    def note(self, message):
+        self.said.append(message)
+
+
+@pytest.fixture(scope="module")
+def exported(grokked, tmp_path_factory):
+    out = tmp_path_factory.mktemp("figures")
+    figure(grokked.folder, out=out)
+    return out
+
+
+def macros(text):
+    lines = [re.fullmatch(r"\\newcommand\{\\grok([A-Za-z]+)\}\{(.+)\}", line) for line in text.splitlines()]
+    assert text.isascii() and all(lines)
+    return {line[1]: line[2] for line in lines}
+
+
+@pytest.mark.parametrize("name", FIGURES)
+def test_a_pdf_has_the_width_fonts_and_images_that_publishers_ask_for(grokked, exported, name):
+    reader = PdfReader(exported / f"{name}.pdf")
+    (page,) = reader.pages
+    assert page.mediabox.width == 72 * (6.75 if FIGURES[name].wide else 3.25)
+    fonts = [font.get_object() for font in page["/Resources"]["/Font"].values()]
+    assert fonts and all(
+        font["/Subtype"] != "/Type3" and "SourceSans3" in font["/BaseFont"] for font in fonts
+    )
+    content = page.get_contents().get_data().decode("latin-1")
+    assert min(map(float, re.findall(r"([\d.]+)\s+Tf", content))) >= 7
+    assert grokked.identity in reader.metadata["/Keywords"]
+    caption = (exported / "captions" / f"{name}.txt").read_text(encoding="utf-8").strip()
+    assert reader.metadata.subject == caption and not re.search(r"\bnan\b|\$", caption)
+    assert len(macros((exported / "captions" / f"{name}.tex").read_text())) == 1
+
+
+@pytest.mark.parametrize("name", ["table", "plaids", "spectra-history"])
+def test_heatmaps_are_embedded_at_print_resolution(grokked, exported, name):
+    images = [ax for ax in plot(grokked, name).axes if ax.images]
+    objects = [
+        item.get_object()
+        for item in PdfReader(exported / f"{name}.pdf").pages[0]["/Resources"]["/XObject"].values()
+    ]
+    embedded = [item for item in objects if item["/Subtype"] == "/Image"]
+    assert images
+    for ax, image in zip(images, embedded, strict=True):
+        assert (np.array([image["/Width"], image["/Height"]]) >= 299.9 * ax.bbox.size / ax.figure.dpi).all()
+        assert not image.get("/Interpolate")
+
+
+def test_the_csv_holds_every_checkpoint_exactly(grokked, exported):
+    rows = list(csv.DictReader((exported / "curves.csv").read_text().splitlines()))
+    assert len({(r["step"], r["measure"], r["frequency"], r["matrix"]) for r in rows}) == len(rows)
+    test = [row for row in rows if row["measure"] == "test_loss"]
+    assert [int(row["step"]) for row in test] == grokked.steps.tolist()
+    assert [float(row["value"]) for row in test] == grokked.measures.test_loss.tolist()
+    assert list(dict.fromkeys(row["phase"] for row in test)) == [p.name for p in grokked.story.phases]
+    k = grokked.key_frequencies[-1]
+    own = [
+        r["value"] for r in rows if (r["measure"], r["frequency"]) == ("excluded_loss_by_frequency", str(k))
+    ]
+    assert list(map(float, own)) == grokked.measures.excluded_loss_by_frequency[:, k - 1].tolist()
+
+
+def test_macros_follow_the_run_and_mark_what_it_lacks(grokked, memorised, exported):
+    ours = macros((exported / "numbers.tex").read_text())
+    assert re.findall(r"\d+", ours["KeyFrequencies"]) == list(map(str, grokked.key_frequencies))
+    assert ours["CircuitEnd"].replace("{,}", "") == str(grokked.story.boundaries[1])
+    assert ours["FinalTestLoss"] == as_tex(short(grokked.measures.test_loss[-1]))
+    theirs = macros(as_macros(Subject(memorised, FigureOptions())))
+    assert theirs.keys() == ours.keys()
+    assert theirs["GrokkingStep"] == theirs["FinalRestrictedLoss"] == r"\textbf{??}"
+
+
+def test_text_stays_text_in_latex():
+    assert (
+        as_tex(r"30% & #1 {x_y} \input ~$")
+        == r"30\% \& \#1 \{x\_y\} \textbackslash{}input \textasciitilde{}\$"
+    )
+    assert as_tex("W_E is 3.9×10⁻⁷ at step 1,500") == (
+        r"\ensuremath{W_\mathrm{E}} is \ensuremath{3.9\times 10^{-7}} at step~1{,}500"
+    )
+
+
+def test_another_process_writes_the_same_bytes_and_a_fresh_set_loads_nothing_heavy(
+    grokked, exported, tmp_path
+):
+    script = """
+import sys
+import grokfilm.cli.figure
+from grokfilm.api.figures import FigureOptions, figure
+run, fresh, out = sys.argv[1:]
+assert not any(result.made for result in figure(run, out=fresh))
+assert not {"matplotlib", "scipy", "torch"} & set(sys.modules)
+for kind in ("pdf", "svg", "png"):
+    figure(run, "progress", "attention", options=FigureOptions(format=kind), out=out)
+assert not {"manim", "torch", "matplotlib.pyplot"} & set(sys.modules)
+"""
+    subprocess.run([sys.executable, "-c", script, grokked.folder, exported, tmp_path / "theirs"], check=True)
+    for kind in ("pdf", "svg", "png"):
+        options = FigureOptions(format=kind)
+        for result in figure(grokked.folder, "progress", "attention", options=options, out=tmp_path):
+            assert result.path.read_bytes() == (tmp_path / "theirs" / result.path.name).read_bytes()
+            assert grokked.identity.encode() in result.path.read_bytes()
+    assert ElementTree.parse(tmp_path / "progress.svg").getroot().get("width") == f"{3.25 * 72:g}pt"
+
+
+def test_whatever_changes_a_figure_remakes_it_with_its_caption(grokked, tmp_path):
+    def made(choices=None, **options):
+        given = {"options": FigureOptions(**options), "choices": choices or Choices(), "out": tmp_path}
+        return figure(grokked.folder, "neurons", **given)[0].made
+
+    theme = tmp_path / "theme.toml"
+    assert made() and not made()
+    assert made(step=100) and not made(step=np.int64(100))
+    assert "at step 100." in (tmp_path / "captions" / "neurons.txt").read_text()
+    for colour in ("#111111", "#222222"):
+        theme.write_text(f'ink = "{colour}"')
+        assert made(theme=str(theme))
+    (tmp_path / "neurons.pdf").write_bytes(b"damaged")
+    assert made(theme=str(theme))
+
+
+def test_a_run_without_key_frequencies_gets_what_it_can_give(memorised, tmp_path):
+    results = figure(
+        memorised.folder,
+        options=FigureOptions(format="png", dpi=50),
+        out=tmp_path,
+        reporter=(notes := Notes()),
+    )
+    skipped = [name for name, entry in FIGURES.items() if entry.needs_keys]
+    assert {result.path.stem for result in results} == {*FIGURES, "curves", "numbers"} - {*skipped}
+    assert notes.said == [f"Skipped {', '.join(skipped)}: this run has no key frequencies (memorised only)."]
+    texts = [
+        path.read_text(encoding="utf-8") for path in (tmp_path / "curves.csv", *tmp_path.glob("captions/*"))
+    ]
+    assert not re.search(r"\bnan\b", "".join(texts))
+    with pytest.raises(UserError, match="Cannot draw lag: this run has no key frequencies"):
+        figure(memorised.folder, "lag", out=tmp_path)
+
+
+def test_the_nearest_checkpoint_is_used_and_reported(grokked):
+    notes, end = Notes(), grokked.steps[grokked.nearest(grokked.story.boundaries[1])]
+    assert "step 100." in plot(grokked, "neurons", options=FigureOptions(step=101), reporter=notes).caption
+    assert notes.said == ["For step 101, the nearest checkpoint is used: step 100."]
+    for name in ("circuit", "circuit-formation", "circuit formation"):
+        assert grokked.steps[Subject(grokked, FigureOptions(step=name)).index] == end
+
+
+@pytest.mark.parametrize(
+    "options, inches",
+    [
+        ({"venue": "neurips", "width": "column"}, 5.5),
+        ({"venue": "acl", "width": "column"}, 3.03),
+        ({"venue": "ieee"}, 7.16),
+        ({"width": "76.2 mm"}, 3),
+        ({"width": "289.08pt"}, 4),
+        ({"width": 5}, 5),
+    ],
+)
+def test_widths(options, inches):
+    assert FigureOptions(**options).inches(wide=True) == pytest.approx(inches)
+
+
+@pytest.mark.parametrize(
+    "name, options, message",
+    [
+        ("progres", {}, "Did you mean 'progress'"),
+        ("losses", {"format": "jpg"}, "Unknown format"),
+        ("losses", {"venue": "nips"}, "Unknown venue"),
+        ("losses", {"theme": "sepia"}, "Unknown theme"),
+        ("losses", {"width": "wide"}, "column, full, or a length"),
+        ("losses", {"width": float("nan")}, "column, full, or a length"),
+        ("losses", {"width": "1cm"}, "from 2.5 to 36"),
+        ("losses", {"dpi": 10**6}, "from 50 to 1,200"),
+        ("losses", {"width": 30, "dpi": 1200}, "at most 10,800 pixels"),
+        ("losses", {"between": (200, 100)}, "an earlier step"),
+        ("losses", {"between": (5000, 6000)}, "this run goes from 0 to 1,200"),
+        ("losses", {"step": 0}, "step applies only to these figures: spectra"),
+        ("clocks", {"log_steps": True}, "log_steps applies only to"),
+        ("clocks", {"step": 1201}, "from 0 to 1,200"),
+        ("clocks", {"step": "cleanpu"}, "Did you mean 'cleanup'"),
+        ("clocks-strip", {"strip": range(10**9)}, "from 2 to 12"),
+        ("clocks-strip", {"strip": (1000, 1001)}, "two different checkpoints"),
+    ],
+)
+def test_bad_input_is_refused_and_writes_nothing(grokked, tmp_path, name, options, message):
+    with pytest.raises(UserError, match=message):
+        figure(grokked.folder, name, options=FigureOptions(**options), out=tmp_path)
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_command_passes_its_options_on(grokked, tmp_path, capsys):
+    app = App(default_command=command, result_action="return_value")
+    words = "table-strip clocks --strip 0 memorisation 300 --step cleanup --sum 3 5 --format png --dpi 100"
+    app([str(grokked.folder), *words.split(), "--width", "4in", "--theme", "dark", "--out", str(tmp_path)])
+    assert f"made  {tmp_path / 'clocks.png'}" in capsys.readouterr().out
+    with Image.open(tmp_path / "table-strip.png") as picture:
+        assert picture.width == 400 and max(picture.getpixel((0, 0))[:3]) < 40
+        assert "and 300." in picture.info["Description"]
+    assert "3 + 5 = 8" in (tmp_path / "captions" / "clocks.txt").read_text(encoding="utf-8")
