@@ -45,10 +45,10 @@ def figure(
     for obstacle, group in skipped.items():
         reporter.note(f"Skipped {', '.join(group)}: {obstacle}.")
     results = []
-    with reporter.task("Figures", len(wanted)) as advance:
+    with (reporter if len(wanted) > 1 else SILENT).task("Figures", len(wanted)) as advance:
         for name in wanted:
             results.append(press.write(name, folder))
-            advance(len(results), name)
+            advance(len(results), "")
     return results if names else results + press.write_numbers(folder)
 
 

@@ -31,7 +31,9 @@ FIGURES = {
     "sharpness": Entry("Clock sharpness beside test accuracy", "curves", CURVE, needs_keys=True),
     "four-panel": Entry("The four progress measures", "curves", CURVE, wide=True, needs_keys=True),
     "spectra": Entry("Fourier spectra of the embedding and readout", "spectra", STEP),
-    "spectra-history": Entry("Those spectra through training", "spectra", CURVE, wide=True),
+    "spectra-history": Entry(
+        "Spectra of the embedding and readout through training", "spectra", CURVE, wide=True
+    ),
     "logit-spectrum": Entry("The logits' spectrum in a and b", "spectra", STEP, needs_evidence=True),
     "ablations": Entry("Loss with each frequency removed", "spectra", STEP, needs_evidence=True),
     "clocks": Entry("The clocks, with the star and ring of one sum", "clocks", STEP),

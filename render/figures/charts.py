@@ -13,7 +13,7 @@ from . import panels
 from .sheet import Sheet
 
 # Colour is never the only cue: in grey, each of these still differs from the others.
-THIN, THICK = {"linewidth": 0.7}, {"linewidth": 1.5}
+THIN, THICK = {"linewidth": 0.6}, {"linewidth": 1.7}
 DASHED = {"linewidth": 1.2, "dashes": (3.2, 1.3)}
 DOTTED = {"linewidth": 1.3, "dashes": (0.01, 1.7), "dash_capstyle": "round"}
 MARKERS = "os^Dv<>p"
@@ -64,10 +64,10 @@ def family(s: Sheet, names: Sequence[str], columns: np.ndarray, marked: bool = T
     return curves
 
 
-def draw_charts(s: Sheet, *charts: Chart, height: float | None = None, only: bool = True) -> None:
+def draw_charts(s: Sheet, *charts: Chart, height: float | None = None) -> None:
     ends = [curve.label for chart in charts if chart.label_ends for curve in chart.curves]
     legends = [chart.legend for chart in charts]
-    axes = panels.panels(s, legends, has_phases(s), panels.room_beside(ends), height, only)
+    axes = panels.panels(s, legends, has_phases(s), panels.room_beside(ends), height)
     for place, (ax, chart) in enumerate(zip(axes, charts, strict=True)):
         named = has_phases(s) and place < (1 if s.narrow else 2)
         step_axis(s, ax, chart.label, named)
@@ -96,11 +96,13 @@ def step_axis(s: Sheet, ax: Axes, label: str, named: bool, shaded: bool = True) 
         )
     panels.name_axes(s, ax, "training step", label)
     middles, names = [], []
-    for phase in s.run.story.phases if has_phases(s) else ():
+    for place, phase in enumerate(s.run.story.phases if has_phases(s) else ()):
         start, end = max(phase.start, first), min(phase.end, last)
         if start < end:
             if shaded:
-                ax.axvspan(start, end, color=s.theme.phase(phase.name), alpha=0.09, linewidth=0, zorder=0)
+                # Stronger and weaker in turn, so that neighbours differ in grey too.
+                alpha = 0.07 if place % 2 else 0.16
+                ax.axvspan(start, end, color=s.theme.phase(phase.name), alpha=alpha, linewidth=0, zorder=0)
             if phase.finished and end < last:
                 ax.axvline(end, color=s.theme.muted, linewidth=s.pt(0.4), alpha=0.7, zorder=1)
             middles.append((start * end) ** 0.5 if s.options.log_steps else (start + end) / 2)

@@ -26,9 +26,11 @@ def shown_clocks(s: Sheet) -> list[int]:
     return [*run.clocks, *([run.control_frequency] if all_keys and run.control_frequency else [])]
 
 
-def draw_clocks(s: Sheet) -> str:
+def draw_clocks(s: Sheet, most: float = tiles.LARGEST) -> str:
     ks = shown_clocks(s)
-    axes = tiles.tiles(s, [f"k = {k}" + " (control)" * _is_control(s, k) for k in ks], 0.7, by_pair=False)
+    axes = tiles.tiles(
+        s, [f"k = {k}" + " (control)" * _is_control(s, k) for k in ks], 0.7, most, by_pair=False
+    )
     return _draw_faces(s, [(ax, k, s.subject.index) for ax, k in zip(axes, ks, strict=True)])
 
 
@@ -191,7 +193,9 @@ def _how_to_read(s: Sheet) -> str:
         f"{at_step(run, run.reference)}; zero is at the top and angles run clockwise.",
         f"For {wording.featured_sum(run)}, the ring is the right answer and the star is where "
         "the logits point.",
-        f"Not a key frequency, and drawn as a control: {wording.listed(controls)}." if controls else "",
+        f"The control, $k$ = {wording.listed(controls)}, is not among the key frequencies."
+        if controls
+        else "",
         ""
         if run.key_frequencies
         else "The run has no key frequencies, so these are not clocks that it uses.",

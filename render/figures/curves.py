@@ -81,7 +81,7 @@ def lag(s: Sheet) -> str:
     peak = int(window[ratio.values[window].argmax()])
     return caption(
         "How far the whole model lags behind the circuit inside it: test loss divided by restricted loss.",
-        f"The ratio is largest, {short(ratio.values[peak])}, {at_step(run, peak)}.",
+        f"The ratio is largest, {wording.large(ratio.values[peak])}, {at_step(run, peak)}.",
         wording.keys(run),
         wording.phases(run),
     )
@@ -94,6 +94,7 @@ def excluded(s: Sheet) -> str:
     draw_charts(s, Chart("excluded loss", [*family(s, [f"k = {k}" for k in ks], each), whole], log=True))
     return caption(
         "Training loss with the logits' wave in a + b removed at one key frequency $k$, or at none.",
+        _strongest(s),
         f"Removing frequency {ks[each[last].argmax()]} does most harm {at_step(run, last)}: "
         f"the loss is {short(each[last].max())}, against {short(whole.values[last])}.",
         wording.keys(run),
@@ -178,8 +179,9 @@ def sharpness(s: Sheet) -> str:
     return caption(
         "Clock sharpness beside test accuracy. Sharpness is the mean cosine, over test pairs, of the angle "
         "between the right answer and where the logits point on the clock of frequency $k$.",
-        f"The key clocks average {wording.signed(each[index].mean(), 2)} {at_step(run, index)}, when test "
-        f"accuracy is {percent(m.test_accuracy[index])}.",
+        f"The key clocks drawn average {wording.signed(each[index].mean(), 2)} {at_step(run, index)}, "
+        f"when test accuracy is {percent(m.test_accuracy[index])}.",
+        _strongest(s),
         "The control is not a key frequency." if run.control_frequency else "",
         wording.keys(run),
         wording.phases(run),
@@ -199,6 +201,11 @@ def four_panel(s: Sheet) -> str:
         wording.keys(s.run),
         wording.phases(s.run),
     )
+
+
+def _strongest(s: Sheet) -> str:
+    shown = len(s.subject.named_keys)
+    return f"Only the {shown} strongest key frequencies are drawn." * (shown < len(s.run.key_frequencies))
 
 
 def _over(s: Sheet, name: str, **kinds: str) -> str:

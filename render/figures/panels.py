@@ -31,15 +31,14 @@ def panels(
     marks: bool = False,
     right: float = RIGHT,
     height: float | None = None,
-    only: bool = True,
 ) -> list[Axes]:
     """A panel for each list of legend entries, with room for them: two abreast if the sheet is wide.
 
     Panels share their x axis, which the last row labels. With `marks`, the first row has room for
-    `mark_above`. Unless these are the `only` panels of the figure, even one gets a letter.
+    `mark_above`. Each of several panels gets a letter.
     """
     count = len(legends)
-    columns, alone = 1 if s.narrow else min(count, 2), only and count == 1
+    columns, alone = 1 if s.narrow else min(count, 2), count == 1
     pitch = s.width / columns
     width = pitch - LEFT - right
     height = height or (min(0.58 * width, 2.1) if alone else min(0.45 * width, 1.25))

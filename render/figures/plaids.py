@@ -14,12 +14,12 @@ SINGLE_FREQUENCY_SHARE = 0.85
 STRIP_ROWS = 4
 
 
-def draw_plaids(s: Sheet) -> str:
+def draw_plaids(s: Sheet, most: float = tiles.LARGEST) -> str:
     run = s.run
     names = [
         f"neuron {n}" + _frequency_line(s, run.plaid_frequency(slot)) for slot, n in enumerate(run.neurons)
     ]
-    for slot, ax in enumerate(tiles.tiles(s, names)):
+    for slot, ax in enumerate(tiles.tiles(s, names, most=most)):
         _draw_plaid(s, ax, slot, s.subject.index)
     _explain(s)
     return _order_note(s, [run.plaid_frequency(slot) for slot in range(len(run.neurons))])
@@ -87,7 +87,9 @@ def neurons(s: Sheet) -> str:
     panels.name_axes(s, ax, "variance explained by one frequency", "neurons")
     bar, tuned = percent(SINGLE_FREQUENCY_SHARE), int(m.single_frequency_neurons[index])
     ax.axvline(SINGLE_FREQUENCY_SHARE, color=s.theme.accent, linewidth=s.pt(0.7), dashes=(4, 2))
-    panels.mark_above(s, ax, [SINGLE_FREQUENCY_SHARE], [f"{tuned} over {bar}"], [s.theme.accent])
+    panels.mark_above(
+        s, ax, [SINGLE_FREQUENCY_SHARE], [f"{tuned} of {len(alive)} over {bar}"], [s.theme.accent]
+    )
     dead = int((~alive).sum())
     return caption(
         f"The share of each neuron's variance over all pairs that the waves of one frequency explain, "
@@ -149,6 +151,6 @@ def _order_note(s: Sheet, ks: list[int]) -> str:
         "" if all(_sorts(s, k) for k in ks) else " Where that is no key frequency, they are in natural order."
     )
     return (
-        "Along both axes the numbers are sorted by their place on the clock of the picture's strongest "
+        "Along $a$ and $b$ the numbers are sorted by their place on the clock of the picture's strongest "
         f"frequency $k$, in three laps, so that a fast wave appears as three slow ones.{others}"
     )

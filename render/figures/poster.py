@@ -24,29 +24,21 @@ def poster(s: Sheet) -> str:
         color=s.theme.muted,
     )
     s.y += 0.06
-    charts = {
-        "Accuracy.": curves.accuracy_chart(s),
-        "Losses.": curves.loss_chart(s, "restricted_loss", "excluded_loss"),
-    }
-    if not s.narrow:
-        charts["Gini coefficients of the Fourier norms of the embedding and readout."] = curves.gini_chart(s)
-        charts["The sum of squares of all parameters."] = curves.weights_chart(s)
-    parts = list(charts)
-    draw_charts(s, *charts.values(), height=0.8 if s.narrow else 1.0)
-    if not s.narrow:
-        draw_spectra(s, height=0.78)
-        parts += [f"The {matrix}'s Fourier spectrum {when}." for matrix in ("embedding", "readout")]
-    for draw, part in (
-        (draw_clocks, f"Clocks {when}"),
-        (draw_plaids, f"Neurons over all pairs {when}"),
-    ):
+    charts = [curves.accuracy_chart(s), curves.loss_chart(s, "restricted_loss", "excluded_loss")]
+    if s.narrow:
+        draw_charts(s, *charts, height=0.8)
+    else:
+        draw_charts(s, *charts, curves.gini_chart(s), curves.weights_chart(s), height=0.95)
+        draw_spectra(s, height=0.75)
+    notes = []
+    for draw, heading in ((draw_clocks, "Clocks"), (draw_plaids, "Neurons over all pairs")):
         s.letter(0, s.y + 0.05)
-        s.text(0.23, s.y + 0.05 + LINE / 2, part, LARGE, ha="left")
+        s.text(0.23, s.y + 0.05 + LINE / 2, f"{heading} {when}", LARGE, ha="left")
         s.y += LINE + 0.08
-        parts.append(caption(f"{part}.", draw(s)))
+        notes.append(draw(s, 0.75 if s.narrow else 0.9))
     return caption(
-        f"The training of {wording.model(run)}.",
-        *(f"({letter}) {part}" for letter, part in zip("abcdefgh", parts, strict=False)),
-        wording.keys(run),
-        wording.phases(run),
+        f"An overview of {wording.model(run)}.",
+        "" if s.narrow else f"Spectra are {when}.",
+        f"Key frequencies and the clocks' planes are chosen with hindsight {at_step(run, run.reference)}.",
+        *notes,
     )

@@ -4,6 +4,7 @@ Lengths are inches on a paper's page, measured from the top left; `Sheet.scale` 
 for a slide. Panels are placed by arithmetic, which keeps the width exact and needs no trial drawing.
 """
 
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -110,6 +111,9 @@ class Sheet:
                 ax.set_position((corner[0], corner[1], across / self.width, down / height))
         elif host not in self._boxes:
             host.set_axis_off()
+            if host.bbox.height / figure.dpi < 0.75 * height * self.scale:
+                wanted = f"{self.width * self.scale:.1f} × {height * self.scale:.1f} inches"
+                warnings.warn(f"These axes are too small for the figure. Give it {wanted}.", stacklevel=5)
 
     def axes(self, left: float, top: float, width: float, height: float, alone: bool = False) -> Axes:
         """A figure's only panel is `alone`, and is then the user's own axes if there are any."""
@@ -119,7 +123,7 @@ class Sheet:
             ax, box = self.host, self.host.bbox
             width, height = (side / ax.figure.dpi / self.scale for side in (box.width, box.height))
         else:
-            ax = self.host.inset_axes((left, top + height, width, -height), transform=self.transform)
+            ax = self.host.inset_axes((left, top, width, height), transform=self.transform)
         self._boxes[ax] = left, top, width, height
         return ax
 

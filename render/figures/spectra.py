@@ -34,7 +34,7 @@ def spectra(s: Sheet) -> str:
     return caption(
         f"Fourier norms, cosine and sine together, of {BOTH}, {at_step(run, index)}.",
         wording.keys(run),
-        f"In colour, they hold {shares} of the squared norms." if len(ks) else "",
+        f"They hold {shares} of the squared norms." if len(ks) else "",
     )
 
 
@@ -126,7 +126,7 @@ def _key_colours(s: Sheet) -> list[str]:
 
 
 def _frequency_axis(s: Sheet, ax: Axes, x: str, y: str, named: bool) -> None:
-    ax.set_xlim(0, s.run.modulus // 2 + 1)
+    ax.set_xlim(0.1, s.run.modulus // 2 + 0.9)
     panels.linear_ticks(s, ax, "x", whole=True)
     panels.name_axes(s, ax, x, y)
     if named:

@@ -20,14 +20,16 @@ LARGEST = 1.5
 PRINT_DPI = 300
 
 
-def tiles(s: Sheet, names: Sequence[str], least: float = 0.68, by_pair: bool = True) -> list[Axes]:
+def tiles(
+    s: Sheet, names: Sequence[str], least: float = 0.5, most: float = LARGEST, by_pair: bool = True
+) -> list[Axes]:
     """A square over each name, in even rows. Pictures `by_pair` get their directions named once."""
     margin = EDGE + LINE * by_pair
     room = s.width - margin - EDGE
     words = max(text_width(line) for name in names for line in name.split("\n"))
     rows = math.ceil(len(names) / max((room + GAP) // (max(least, words) + GAP), 1))
     columns = math.ceil(len(names) / rows)
-    side = min((room + GAP) / columns - GAP, LARGEST)
+    side = min((room + GAP) / columns - GAP, most)
     s.y += (LINE + 0.015) * by_pair
     axes = []
     for start in range(0, len(names), columns):

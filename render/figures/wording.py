@@ -16,18 +16,26 @@ ESCAPES = {
 }
 # Powers of ten, the weights' names, and sums of a and b are set as mathematics.
 MATH = re.compile(
-    r"((?:[\d.]+×)?10[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+|\b[Wb]_[A-Za-z]+\b|\(a \+ b\) mod \d+|\ba [+−] b\b|\$[abck]\$)"
+    r"((?:[\d.]+×)?10[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+|\b[Wb]_[A-Za-z]+\b|\(a \+ b\) mod \d+"
+    r"|\d+ \+ \d+ = \d+ \(mod \d+\)|\ba [+−] b\b|\$[abck]\$)"
 )
 
 
 def listed(items: Iterable[object]) -> str:
     words = [str(item) for item in items]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+    comma = "; " if any(re.fullmatch(r"\d+(,\d+)+", word) for word in words) else ", "
+    return " and ".join(filter(None, [comma.join(words[:-1]), *words[-1:]]))
 
 
 def span(ascending: Iterable[str]) -> str:
     words = list(ascending)
     return " to ".join(dict.fromkeys(words[:1] + words[-1:]))
+
+
+def large(value: float) -> str:
+    """As `labels.short`, without claiming seven figures for a value in the millions."""
+    mantissa, exponent = f"{value:.1e}".split("e")
+    return labels.short(value) if value < 1e4 else f"{mantissa}×{labels.power_of_ten(int(exponent))}"
 
 
 def signed(value: float, decimals: int) -> str:
@@ -79,10 +87,11 @@ def as_tex(text: str) -> str:
     pieces = MATH.split(text)
     pieces[::2] = [piece.translate(str.maketrans(ESCAPES)) for piece in pieces[::2]]
     pieces[1::2] = [rf"\ensuremath{{{_as_math(piece)}}}" for piece in pieces[1::2]]
-    return re.sub(r"(?<=\d),(?=\d)", "{,}", re.sub(r"(?<=step) (?=\d)", "~", "".join(pieces)))
+    return re.sub(r"(?<=\d),(?=\d)", "{,}", re.sub(r"(?<=step) (?=\d)|(?<=et al\.) ", "~", "".join(pieces)))
 
 
 def _as_math(text: str) -> str:
     text = re.sub(r"[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+", lambda power: f"^{{{power[0].translate(PLAIN_DIGITS)}}}", text)
     text = re.sub(r"_(\w+)", r"_\\mathrm{\1}", text)
-    return text.strip("$").replace("×", r"\times ").replace("−", "-").replace("mod", r"\bmod")
+    text = re.sub(r"\(mod (\d+)\)", r"\\pmod{\1}", text).replace(" mod ", r" \bmod ")
+    return text.strip("$").replace("×", r"\times ").replace("−", "-")

@@ -206,6 +206,12 @@ def test_drawing_on_the_users_axes(grokked):
     assert all(right.bbox.contains(*corner) for ax in right.child_axes for corner in ax.bbox.corners())
 
 
+def test_axes_that_are_too_small_get_a_warning(grokked):
+    with pytest.warns(UserWarning, match="too small for the figure") as caught:
+        plot(grokked, "plaids", ax=Figure(figsize=(4, 1)).subplots())
+    assert caught[0].filename == __file__
+
+
 def test_global_settings_are_neither_changed_nor_obeyed(grokked):
     plain = drawn(grokked, "losses")._repr_png_()
     with matplotlib.rc_context({"font.size": 30, "savefig.bbox": "tight", "axes.grid": True}):
