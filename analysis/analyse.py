@@ -2,9 +2,8 @@
 
 import json
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 from filelock import FileLock
@@ -18,9 +17,8 @@ from .choices import BY_RULE, MAX_CLOCKS, Choices
 from .featured import choose_neurons, choose_sum
 from .phases import Curves, tell_story
 from .results import Analysis, Measures, nearest_index
-from .series import read_series, write_series
+from .series import Row, read_series, write_series
 
-T = TypeVar("T")
 FREQUENCIES = "frequencies.json"
 HERE = Path(__file__).parent
 MODEL_CODE = ("model", "pairs", "task")
@@ -85,23 +83,24 @@ def _measure(run: Run, reference: int, folder: Path, reporter: Reporter) -> None
 
     measurer = Measurer(run, reference)
     with replacing(folder) as partial:
-        rows = _counted(map(measurer, run.steps), "Analysing", len(run.steps), reporter)
-        write_series(partial, len(run.steps), rows)
+        write_series(partial, len(run.steps), _rows(run, measurer, "Analysing", reporter))
         (partial / FREQUENCIES).write_text(json.dumps([measurer.keys, measurer.control]))
 
 
 def _feature(
     run: Run, pair: tuple[int, int], neurons: tuple[int, ...], folder: Path, reporter: Reporter
 ) -> None:
-    from .measure import featured_rows
+    from .measure import FeaturedReader
 
     with replacing(folder) as partial:
-        rows = _counted(featured_rows(run, pair, neurons), "Reading plaids", len(run.steps), reporter)
+        rows = _rows(run, FeaturedReader(run, pair, neurons), "Reading plaids", reporter)
         write_series(partial, len(run.steps), rows)
 
 
-def _counted(items: Iterable[T], label: str, total: int, reporter: Reporter) -> Iterator[T]:
-    with reporter.task(label, total) as advance:
-        for done, item in enumerate(items, 1):
-            yield item
+def _rows(run: Run, measure: Callable[[int], Row], label: str, reporter: Reporter) -> Iterator[Row]:
+    from .measure import over_checkpoints
+
+    with reporter.task(label, len(run.steps)) as advance:
+        for done, row in enumerate(over_checkpoints(run, measure), 1):
+            yield row
             advance(done, "")

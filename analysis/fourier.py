@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 KEY_SHARE = 0.25
 
@@ -12,7 +13,7 @@ def frequencies(p: int) -> np.ndarray:
     return np.arange(1, p // 2 + 1)
 
 
-def turns(p: int, ks: Sequence[int] | np.ndarray) -> np.ndarray:
+def turns(p: int, ks: Sequence[int] | np.ndarray) -> NDArray[np.complex128]:
     """e^{i·w_k·n}, as [k, n]: where number n belongs on clock k."""
     return np.exp(2j * np.pi * (np.outer(ks, np.arange(p)) % p) / p)
 

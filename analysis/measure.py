@@ -1,6 +1,8 @@
-"""Runs the model on every checkpoint. With its three helpers, the only analysis code that needs torch."""
+"""Runs the model on every checkpoint."""
 
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 
 import numpy as np
 import torch
@@ -14,6 +16,9 @@ from .clocks import ClockMeasures
 from .logits import LogitMeasures
 from .neurons import NeuronMeasures
 from .phases import HIGH_ACCURACY
+from .series import Row
+
+WORKING_MEMORY = 700_000_000
 
 
 def load_weights(run: Run, step: int) -> Weights:
@@ -43,7 +48,7 @@ class Measurer:
         self.neurons = NeuronMeasures(p)
         self.clocks = ClockMeasures(task, w["W_E"], self.keys + ([self.control] if self.control else []))
 
-    def __call__(self, step: int) -> dict[str, object]:
+    def __call__(self, step: int) -> Row:
         w = load_weights(self.run, step)
         outputs, activations = forward(w, self.pairs)
         W_L = _neuron_logit_map(w)
@@ -66,14 +71,39 @@ class Measurer:
         return (self.basis @ by_number).double().norm(dim=1).numpy()
 
 
-def featured_rows(run: Run, pair: tuple[int, int], neurons: Sequence[int]) -> Iterator[dict[str, object]]:
-    """One sum's logits and a few neurons' inputs, at each checkpoint."""
-    p, chosen = run.settings.modulus, list(neurons)
-    everything, one = all_pairs(run), Pairs(run.task, np.array([pair[0] * p + pair[1]]), run.settings.heads)
-    for step in run.steps:
-        w = load_weights(run, step)
-        inputs = attend(w, everything).read(w["W_in"][chosen], w["b_in"][chosen])
-        yield {"logits": forward(w, one)[0][0, :-1], "neuron_inputs": inputs.T.reshape(-1, p, p).half()}
+class FeaturedReader:
+    """One sum's logits and a few neurons' inputs, at one checkpoint."""
+
+    def __init__(self, run: Run, pair: tuple[int, int], neurons: Sequence[int]) -> None:
+        self.run, self.neurons, self.pairs = run, list(neurons), all_pairs(run)
+        self.pair = Pairs(run.task, np.array([pair[0] * run.settings.modulus + pair[1]]), run.settings.heads)
+
+    def __call__(self, step: int) -> Row:
+        w, p = load_weights(self.run, step), self.run.settings.modulus
+        inputs = attend(w, self.pairs).read(w["W_in"][self.neurons], w["b_in"][self.neurons])
+        return {
+            "logits": forward(w, self.pair)[0][0, :-1],
+            "neuron_inputs": inputs.T.reshape(-1, p, p).half(),
+        }
+
+
+def over_checkpoints(run: Run, measure: Callable[[int], Row]) -> Iterator[Row]:
+    """Rows in order. Threads take whole checkpoints, since shared small products stall on a busy machine."""
+    threads, s = torch.get_num_threads(), run.settings
+    bytes_each = 8 * s.modulus**2 * (s.neurons + 4 * s.modulus)
+    workers = max(min(threads, WORKING_MEMORY // bytes_each), 1)
+    pending: deque[Future[Row]] = deque()
+    try:
+        with ThreadPoolExecutor(
+            workers, initializer=torch.set_num_threads, initargs=(threads // workers,)
+        ) as pool:
+            for step in run.steps:
+                pending.append(pool.submit(measure, step))
+                if len(pending) > 2 * workers:
+                    yield pending.popleft().result()
+            yield from (row.result() for row in pending)
+    finally:
+        torch.set_num_threads(threads)
 
 
 def _neuron_logit_map(w: Weights) -> Tensor:

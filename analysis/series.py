@@ -6,8 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
+Row = Mapping[str, object]
+"""One checkpoint's arrays and numbers, by name."""
 
-def write_series(folder: Path, count: int, rows: Iterable[Mapping[str, object]]) -> None:
+
+def write_series(folder: Path, count: int, rows: Iterable[Row]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
         files = {}

@@ -8,6 +8,7 @@ from importlib import import_module
 from ..core import system
 from ..core.errors import UserError
 from ..render.options import DEFAULT_VOICE
+from ..render.stretches import load_manim
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,7 @@ def _devices() -> str:
 
 
 def _drawing() -> str:
+    load_manim()
     from ..scenes.marks import Label
 
     Label("grokfilm", "#ffffff")

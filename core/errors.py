@@ -23,7 +23,7 @@ def check_choice(kind: str, name: object, valid: Collection[str]) -> None:
 def check_range(name: str, value: object, low: float, high: float) -> None:
     """Require a number from `low` to `high`: a whole one, if both bounds are."""
     whole = isinstance(low, int) and isinstance(high, int)
-    is_number = isinstance(value, int if whole else (int, float)) and not isinstance(value, bool)
-    if not (is_number and low <= value <= high):
+    in_range = isinstance(value, int | float) and not isinstance(value, bool) and low <= value <= high
+    if not in_range or (whole and not isinstance(value, int)):
         kind, form = ("a whole number", ",") if whole else ("a number", "g")
         raise UserError(f"{name} must be {kind} from {low:{form}} to {high:{form}}, not {value!r}.")

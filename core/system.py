@@ -12,7 +12,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 INSTALLS = {
-    "apt-get": "apt-get install -y build-essential pkg-config python3-dev python3-venv libcairo2-dev libpango1.0-dev",
+    "apt-get": "apt-get install -y build-essential pkg-config python3-dev python3-venv "
+    "libcairo2-dev libpango1.0-dev",
     "dnf": "dnf install -y gcc pkgconf-pkg-config python3-devel cairo-devel pango-devel",
     "brew": "brew install pkg-config cairo pango",
 }

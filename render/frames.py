@@ -4,11 +4,12 @@ from dataclasses import replace
 from functools import lru_cache
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 import av
 import imageio.v3 as imageio
 import numpy as np
-from av.video.reformatter import ColorRange, Colorspace
+from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 from manim import ManimColor
 
 from ..core.files import replacing
@@ -22,7 +23,23 @@ from .stretches import Shot, Stretch
 # Burnt-in captions get a band of their own, so that they never cover data.
 CAPTIONED_SCALE, CAPTIONED_LIFT = 0.88, 58j
 CAPTION_LINES = (-410j, -462j)
-BT709 = 1
+
+Encoding = tuple[str, str, dict[str, str], dict[str, Any]]
+"""The encoder, its pixel format, its options, and how colours are converted for it."""
+LOSSLESS: Encoding = ("libx264rgb", "rgb24", {"preset": "ultrafast", "qp": "0"}, {})
+# A fixed quantiser needs no look-ahead, which on flat graphics costs more than the encoding itself.
+FINAL: Encoding = (
+    "libx264",
+    "yuv420p",
+    {
+        "preset": "superfast",
+        "qp": "23",
+        "x264-params": "bframes=0:scenecut=0:weightp=0",
+        "color_range": "tv",
+        **dict.fromkeys(("colorspace", "color_primaries", "color_trc"), "bt709"),
+    },
+    {"dst_colorspace": Colorspace.ITU709, "dst_color_range": ColorRange.MPEG},
+)
 
 
 class Painter:
@@ -68,28 +85,21 @@ def _painter(shot: Shot) -> Painter:
 
 
 def write_stretch(stretch: Stretch) -> int:
-    shot, painter = stretch.shot, _painter(stretch.shot)
+    shot, painter, reformatter = stretch.shot, _painter(stretch.shot), VideoReformatter()
+    encoder, pixels, options, colour = LOSSLESS if shot.lossless else FINAL
     with (
         replacing(stretch.path) as partial,
         partial.open("wb") as file,
         av.open(file, "w", "mp4") as container,
     ):
-        options = {"preset": "ultrafast", "qp": "0"} if shot.lossless else {"preset": "veryfast", "crf": "18"}
-        stream = container.add_stream("libx264rgb" if shot.lossless else "libx264", shot.fps, options)
+        stream = container.add_stream(encoder, shot.fps, options)
         assert isinstance(stream, av.VideoStream)
-        stream.width, stream.height = shot.width, shot.height
-        codec = stream.codec_context
-        codec.pix_fmt, codec.thread_count = "rgb24" if shot.lossless else "yuv420p", 1
-        if not shot.lossless:
-            codec.colorspace = codec.color_primaries = codec.color_trc = BT709
-            codec.color_range = ColorRange.MPEG
-        colour = (
-            {} if shot.lossless else {"dst_colorspace": Colorspace.ITU709, "dst_color_range": ColorRange.MPEG}
-        )
-        reformatter = av.video.reformatter.VideoReformatter()
+        stream.width, stream.height, stream.pix_fmt = shot.width, shot.height, pixels
+        # The workers already fill every core.
+        stream.codec_context.thread_count = 1
         for number, (time, opacity) in enumerate(stretch.moments):
             drawn = av.VideoFrame.from_numpy_buffer(painter.frame(time, opacity), "rgba")
-            frame = reformatter.reformat(drawn, format=codec.pix_fmt, **colour)
+            frame = reformatter.reformat(drawn, format=pixels, threads=1, **colour)
             frame.pts = number
             container.mux(stream.encode(frame))
         container.mux(stream.encode())

@@ -1,10 +1,12 @@
 """Cuts a timeline into stretches of frames, and has the missing ones drawn on every core."""
 
+import logging
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from fractions import Fraction
 from functools import cached_property
+from importlib import import_module
 from itertools import pairwise
 from pathlib import Path
 
@@ -96,7 +98,7 @@ def draw(stretches: Sequence[Stretch], label: str, reporter: Reporter) -> list[P
 
         with reporter.task(label, sum(len(stretch.moments) for stretch in missing)) as advance:
             done = 0
-            workers = Parallel(n_jobs=-1, return_as="generator_unordered", batch_size=1)
+            workers = Parallel(n_jobs=-1, return_as="generator_unordered")
             for frames in workers(delayed(_draw_one)(stretch) for stretch in missing):
                 done += frames or 0
                 advance(done, "")
@@ -104,12 +106,23 @@ def draw(stretches: Sequence[Stretch], label: str, reporter: Reporter) -> list[P
 
 
 def draw_poster(shot: Shot, path: Path) -> None:
+    load_manim()
     from .frames import write_poster
 
     write_poster(shot, path)
 
 
+def load_manim() -> None:
+    """Importing Manim sends every library's chatter to standard output. Keep the log as it was."""
+    root = logging.getLogger()
+    level, handlers = root.level, list(root.handlers)
+    import_module("manim")
+    root.setLevel(level)
+    root.handlers[:] = handlers
+
+
 def _draw_one(stretch: Stretch) -> int:
+    load_manim()
     from .frames import write_stretch
 
     return write_stretch(stretch)

@@ -45,7 +45,7 @@ class Voice:
     def __init__(self, rate: float = 1.0) -> None:
         self.rate = rate
 
-    @property
+    @cached_property
     def key(self) -> object:
         return self.rate
 

@@ -43,7 +43,9 @@ class BatchCamera(Camera):
     def __init__(self, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         # Manim keeps RGBA bytes in a surface that Cairo takes for BGRA, so red and blue swap below.
-        size = self.pixel_width, self.pixel_height
+        height, width, _ = self.pixel_array.shape
+        size = width, height
+        self.zoom, self.middle = width / (self.frame_width or 1), complex(width, height) / 2
         self.pen = cairo.Context(
             cairo.ImageSurface.create_for_data(self.pixel_array.data, cairo.FORMAT_ARGB32, *size)
         )
@@ -75,7 +77,7 @@ class BatchCamera(Camera):
 
     def to_pixels(self, points: np.ndarray, placed: Placed) -> np.ndarray:
         z = (flat(points) * placed.scale + placed.shift).conj()
-        return z * (self.pixel_width / self.frame_width) + complex(self.pixel_width, self.pixel_height) / 2
+        return z * self.zoom + self.middle
 
     def _dip(self, shape: Shape, placed: Placed) -> None:
         red, green, blue, alpha = shape.rgba
@@ -86,7 +88,7 @@ class BatchCamera(Camera):
         _trace(self.pen, self.to_pixels(shape.points, placed), shape.is_straight)
         if shape.stroke_width:
             width = shape.stroke_width * self.cairo_line_width_multiple * placed.scale
-            self.pen.set_line_width(width * self.pixel_width / self.frame_width)
+            self.pen.set_line_width(width * self.zoom)
             self.pen.stroke()
         else:
             self.pen.fill()

@@ -37,7 +37,7 @@ def flat(points: np.ndarray) -> np.ndarray:
 
 
 class Anchor(VMobject):
-    """An unseen pixel-long line that moves with its panel, so that what is redrawn lands in the right place."""
+    """An unseen pixel-long line that moves with its panel, so that redrawn parts land in place."""
 
     def __init__(self) -> None:
         super().__init__(stroke_width=0)
@@ -90,7 +90,8 @@ class Shape(VMobject):
 
     def boxes(self, corner: ArrayLike, opposite: ArrayLike) -> Self:
         u, v = np.broadcast_arrays(np.asarray(corner, complex), np.asarray(opposite, complex))
-        return self.path(np.stack([u, v.real + 1j * u.imag, v, u.real + 1j * v.imag, u], axis=-1))
+        across = np.real(v - u)
+        return self.path(np.stack([u, u + across, v, v - across, u], axis=-1))
 
     def circles(self, centres: ArrayLike, radius: float) -> Self:
         return self.curves(np.add.outer(centres, radius * _CIRCLE))

@@ -42,7 +42,7 @@ class Moments:
 
     @cached_property
     def stirring(self) -> int:
-        """The end of the wait: test accuracy is about to get a fifth of the way from where fitting left it."""
+        """The end of the wait: test accuracy has made a fifth of its climb since fitting."""
         accuracy = self.analysis.measures.test_accuracy[self.fitted : max(self.grokked, self.fitted) + 1]
         return self.fitted + int(np.flatnonzero(accuracy <= 0.8 * accuracy[0] + 0.2)[-1])
 

@@ -58,7 +58,7 @@ class Circuit(Replay):
         start, length = run.steps[first], run.steps[last] - run.steps[first]
         drawn = Track(1.0), Track().to(1, restricted.part(0.3, 0.72))
         near = self.chart(("test_loss", "restricted_loss"), last, plateau, 1340, "Loss", *drawn)
-        level = 1j * near.y(math.log(run.modulus))
+        level = 1j * float(near.y(math.log(run.modulus)))
         guess = near.shape(theme.ink, 2, 0.7).lines(level - 670, level + 670)
         name = near.label("blind guessing", level + 660 - 28j, theme.ink, align="right")
         self.reveal(plateau.at(0.55), guess, name)

@@ -6,7 +6,7 @@ from ...analysis.results import Analysis
 from ...assets.theme import Theme
 from ..cues import Span, Track, steady
 from ..layout import round_ticks
-from ..marks import Label
+from ..marks import Label, Shape
 from ..panels import Clock, Clocks
 from ..panels.clocks import dial
 from ..panels.panel import Panel
@@ -151,11 +151,11 @@ class Hands(Panel):
         self.counts = [self._mark(n, n * self.hop, theme.ink, 40) for n in range(hops)]
         self.marks = [self._mark(*mark, 48) for mark in zip(numbers, self.turns, colours, strict=True)]
         if abs(self.at(self.turns[0]) - self.at(self.turns[1])) < 0.25:
-            self.marks[1].write(self.marks[1].text, self.at(self.turns[1]) * (RADIUS - 90))
+            self.marks[1].write(self.marks[1].text, complex(self.at(self.turns[1])) * (RADIUS - 90))
 
         degrees = [round(360 * turn) for turn in self.turns[:2]]
         angles = [f"{degrees[0]}°", f"+ {degrees[1]}°", f"= {sum(degrees)}°"]
-        self.rows = [
+        self.rows: list[list[Shape]] = [
             [
                 self.label(str(n), 700 + y, colour, 80, "right", True),
                 self.label(angle, 1060 + y, colour, 80, "right"),
@@ -176,7 +176,7 @@ class Hands(Panel):
         return self.label(str(number), complex(self.at(turn)) * (RADIUS + 80), colour, size, bold=True)
 
     def turn(self, hops: float, first: float, second: float, joined: float) -> None:
-        self.hand.arrow([0, self.at(hops * self.hop) * (RADIUS - 30)], 24)
+        self.hand.arrow(self.at(hops * self.hop) * np.array([0, RADIUS - 30]), 24)
         self.trail.path(self.at(np.linspace(max(np.ceil(hops) - 1, 0), hops, 30) * self.hop) * 120)
         sweeps = (
             (0, self.turns[0] * first, 255),

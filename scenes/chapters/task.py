@@ -95,7 +95,7 @@ class Hours(Panel):
         p = analysis.modulus
         self.dots = self.number_dots(min(700 / p, 14))
         for n in round_ticks(0, p * 0.95, 12):
-            self.label(f"{n:.0f}", self.hour(n) * (RADIUS + 48))
+            self.label(f"{n:.0f}", complex(self.hour(n)) * (RADIUS + 48))
         self.arcs = self.shape(theme.first, 9), self.shape(theme.second, 9)
         self.hand = self.shape(theme.ink, 4)
         self.count = self.label("", 0, theme.ink, 96, bold=True)

@@ -41,8 +41,8 @@ class Trace(Group):
 
     def draw_to(self, x: float) -> complex:
         tip = complex(x, np.interp(x, self.corners.real, self.corners.imag))
-        count = int(np.searchsorted(self.starts.real, x))
-        self.line.lines(self.starts[:count], np.where(self.ends[:count].real > x, tip, self.ends[:count]))
+        count = int(np.searchsorted(np.real(self.starts), x))
+        self.line.lines(self.starts[:count], np.where(np.real(self.ends[:count]) > x, tip, self.ends[:count]))
         self.tip.circles(tip, 8)
         return tip
 

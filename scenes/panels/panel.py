@@ -19,7 +19,8 @@ class Panel(Group):
         super().__init__(self.anchor)
         self.analysis, self.theme = analysis, theme or load_theme()
 
-    def show(self, step: float) -> Self:
+    # This takes the place of Mobject.show, which opens an image viewer.
+    def show(self, step: float) -> Self:  # pyright: ignore[reportIncompatibleMethodOverride]
         """Draw this step, wherever the panel has been moved. Between checkpoints, blend the two nearest."""
         return self
 

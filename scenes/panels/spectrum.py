@@ -1,6 +1,6 @@
 """How much of a weight matrix lies at each frequency."""
 
-from typing import Literal, Self
+from typing import Self
 
 import numpy as np
 
@@ -13,7 +13,10 @@ TITLES = {"embedding": "Embedding weights, by frequency", "neuron_logit": "Reado
 
 
 class Spectrum(Panel):
-    """Bars on a scale fixed over the run. The key frequencies are coloured and named."""
+    """Bars on a scale fixed over the run. The key frequencies are coloured and named.
+
+    `matrix` is "neuron_logit" for W_L or "embedding" for W_E.
+    """
 
     def __init__(
         self,
@@ -21,7 +24,7 @@ class Spectrum(Panel):
         theme: Theme | None = None,
         width: float = 1600,
         height: float = 560,
-        matrix: Literal["embedding", "neuron_logit"] = "neuron_logit",
+        matrix: str = "neuron_logit",
     ) -> None:
         super().__init__(analysis, theme)
         norms = getattr(analysis.measures, f"spectrum_{matrix}")

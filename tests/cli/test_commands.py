@@ -33,9 +33,9 @@ def made(tmp_path_factory):
     except UserError as error:
         pytest.skip(str(error))
     folder = tmp_path_factory.mktemp("made") / "run"
-    subprocess.run(
-        [Path(sys.executable).with_name("grokfilm"), "make", folder, *SMALL, "--quality", "draft"], check=True
-    )
+    command = [Path(sys.executable).with_name("grokfilm"), "make", folder, *SMALL, "--quality", "draft"]
+    printed = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
+    assert [line.split()[0] for line in printed.splitlines()] == ["made"] * 3
     return folder
 
 
@@ -44,9 +44,7 @@ def test_make_leaves_a_film_that_decodes_whole(made):
         audio, seconds = film.streams.audio[0], film.duration / av.time_base
         assert (audio.codec_context.name, audio.rate, audio.channels) == ("aac", 48_000, 2)
         assert len(film.streams.subtitles) == 1
-        assert [c["metadata"]["title"] for c in film.chapters()] == [
-            entry.title for entry in CHAPTERS.values()
-        ]
+        assert [c["metadata"]["title"] for c in film.chapters()] == [e.title for e in CHAPTERS.values()]
         times = [frame.time for frame in film.decode(video=0)]
     assert 240 <= seconds <= 360
     assert times == pytest.approx([i / FPS for i in range(round(seconds * FPS))], abs=1e-3)
@@ -75,7 +73,8 @@ def test_each_caption_matches_its_speech_in_the_film_and_in_a_second_render(made
 def test_a_second_make_does_nothing_and_loads_nothing_heavy(made, tmp_path):
     moved = shutil.copytree(made, tmp_path / "moved")
     output = python(
-        f"import sys; from grokfilm.cli.app import main; main(['make', {str(moved)!r}, '--quality', 'draft']);"
+        "import sys; from grokfilm.cli.app import main;"
+        f"main(['make', {str(moved)!r}, '--quality', 'draft']);"
         "print({'torch', 'manim', 'matplotlib', 'piper', 'scipy'} & set(sys.modules))"
     )
     assert output.startswith("Nothing to do")
