@@ -1,6 +1,5 @@
 """Measures that are wanted at one step only, and so are made on request and then kept."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -8,19 +7,7 @@ import numpy as np
 from ..core.files import replacing
 from ..core.freshness import code_version, key_of
 from ..training.run import Run
-from .results import Analysis
-
-
-@dataclass(frozen=True)
-class Evidence:
-    attention: np.ndarray
-    """[head, a, b]: the share of the attention from `=` that goes to a"""
-    logit_spectrum: np.ndarray
-    """[frequency in a, frequency in b], both from 0: norms of the logits, less each pair's mean logit"""
-    loss_without: np.ndarray
-    """[frequency]: loss on all pairs with that frequency's wave in a + b removed from the logits"""
-    loss: np.ndarray
-    """A scalar: loss on all pairs with nothing removed."""
+from .results import Analysis, Evidence
 
 
 def evidence_at(analysis: Analysis, index: int) -> Evidence:

@@ -6,9 +6,9 @@ from ..training.model import attend, forward
 from ..training.run import Run
 from ..training.task import Task
 from . import fourier
-from .evidence import Evidence
 from .logits import LogitMeasures
 from .measure import all_pairs, load_weights
+from .results import Evidence
 
 
 def measure_evidence(run: Run, step: int) -> Evidence:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 KEY_SHARE = 0.25
+SINGLE_FREQUENCY_SHARE = 0.85
 
 
 def frequencies(p: int) -> np.ndarray:

@@ -8,8 +8,6 @@ from torch.nn.functional import embedding_bag
 from ..training.pairs import bags
 from . import fourier
 
-SINGLE_FREQUENCY_SHARE = 0.85
-
 
 class NeuronMeasures:
     """Frequency k's block of the 2-D spectrum holds waves in a, b, a + b and a − b and nothing else.
@@ -44,5 +42,5 @@ class NeuronMeasures:
             "neuron_frequency": ((best + 1) * alive).short(),
             "neuron_shares": shares.float(),
             "neuron_spread": (variance.sqrt() / self.p).float(),
-            "single_frequency_neurons": (shares.sum(1) > SINGLE_FREQUENCY_SHARE).sum(),
+            "single_frequency_neurons": (shares.sum(1) > fourier.SINGLE_FREQUENCY_SHARE).sum(),
         }

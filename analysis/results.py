@@ -74,6 +74,20 @@ class Measures:
         return self.excluded_loss_by_frequency.max(1)
 
 
+@dataclass(frozen=True)
+class Evidence:
+    """Measures of one checkpoint, made on request."""
+
+    attention: np.ndarray
+    """[head, a, b]: the share of the attention from `=` that goes to a"""
+    logit_spectrum: np.ndarray
+    """[frequency in a, frequency in b], both from 0: norms of the logits, less each pair's mean logit"""
+    loss_without: np.ndarray
+    """[frequency]: loss on all pairs with that frequency's wave in a + b removed from the logits"""
+    loss: np.ndarray
+    """A scalar: loss on all pairs with nothing removed."""
+
+
 @dataclass(frozen=True, eq=False)
 class Analysis:
     """Methods take `index`, a position in `steps`. Pickling one is cheap: the arrays stay on disk."""
@@ -155,7 +169,7 @@ class Analysis:
     @cached_property
     def _plaid_gains(self) -> np.ndarray:
         peaks = self.plaids(self.reference).max((1, 2))
-        return 1.4 / np.maximum(peaks, 0.05 * peaks.max() or 1)
+        return 1.1 / np.maximum(peaks, 0.05 * peaks.max() or 1)
 
     def clock(self, k: int) -> tuple[np.ndarray, float]:
         """Clock k's dots, [checkpoint, number] as complex numbers, and its radius at the reference.

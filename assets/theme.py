@@ -1,9 +1,10 @@
 """One colour per concept, shared by the films and the figures."""
 
 import re
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -44,6 +45,10 @@ class Theme:
         known = ("memorisation", "circuit formation", "cleanup")
         return self.phases[known.index(name) if name in known else len(known)]
 
+    def cell_colours(self) -> np.ndarray:
+        """RGB for a right training sum, a right test sum and a wrong one. They differ in grey too."""
+        return np.array([0.85 * rgb(self.train), 0.7 * rgb(self.test) + 0.3, rgb(self.surface)])
+
     def number_colours(self, p: int) -> np.ndarray:
         """[number, RGB from 0 to 1]"""
         return ramp((*self.wheel, self.wheel[0]), p + 1)[:p]
@@ -73,9 +78,12 @@ def load_theme(name: str | Path = "dark") -> Theme:
     colours = read_toml(FOLDER / "themes" / f"{base}.toml")
     for key, value in changes.items():
         if key not in colours:
-            raise UserError(f"{path}: {unknown('colour', key, [field.name for field in fields(Theme)])}")
+            raise UserError(f"{path}: {unknown('colour', key, colours)}")
         _check(path, key, value, isinstance(colours[key], list))
-    return Theme(**{k: tuple(v) if isinstance(v, list) else v for k, v in (colours | changes).items()})  # type: ignore[arg-type]
+    merged: dict[str, Any] = {
+        k: tuple(v) if isinstance(v, list) else v for k, v in (colours | changes).items()
+    }
+    return Theme(**merged)
 
 
 def _check(path: Path, key: str, value: object, is_list: bool) -> None:

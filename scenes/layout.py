@@ -1,10 +1,16 @@
-"""Arithmetic for putting things where they fit."""
+"""Arithmetic for putting things where they fit. Figures use it too, so it needs no Manim."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import isotonic_regression
+
+
+def dial(position: Any) -> Any:
+    """From the plane of the measures to the face of a clock: zero at the top, turning clockwise."""
+    return 1j * np.conj(position)
 
 
 def grid(

@@ -8,15 +8,11 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Circle
 
+from ...scenes.layout import dial
 from . import panels, strips, tiles, wording
 from .sheet import EDGE, LARGE, LINE, Sheet, text_width
 from .subject import MOST_NAMED_KEYS
 from .wording import at_step, caption
-
-
-def dial(position: Any) -> Any:
-    """As on a clock's face: zero at the top, turning clockwise."""
-    return 1j * np.conj(position)
 
 
 def shown_clocks(s: Sheet) -> list[int]:

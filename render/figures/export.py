@@ -7,7 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ...analysis.evidence import Evidence
+from ...analysis.results import Evidence
 from ...assets import theme as themes
 from ...core.files import replacing, write_bytes
 from ...core.freshness import Product, Result, code_version, key_of

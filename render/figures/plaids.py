@@ -4,13 +4,13 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ...analysis import fourier
+from ...analysis.fourier import SINGLE_FREQUENCY_SHARE
 from ...assets.labels import percent
 from ...scenes.moments import Moments
 from . import panels, strips, tiles
 from .sheet import Sheet
 from .wording import at_step, caption
 
-SINGLE_FREQUENCY_SHARE = 0.85
 STRIP_ROWS = 4
 
 

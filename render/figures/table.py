@@ -5,7 +5,6 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from ...assets.labels import percent
-from ...assets.theme import rgb
 from ...scenes.moments import Moments
 from . import strips, tiles, wording
 from .sheet import Sheet
@@ -40,19 +39,14 @@ def table_strip(s: Sheet) -> str:
     )
 
 
-def _colours(s: Sheet) -> np.ndarray:
-    """Training and test colours are equally dark, so test cells are tinted to stay apart in grey."""
-    return np.array([rgb(colour) for colour in (s.theme.train, s.tint(s.theme.test, 0.62), s.theme.surface)])
-
-
 def _draw_table(s: Sheet, ax: Axes, index: int) -> None:
     kinds = np.where(s.run.measures.right[index], ~s.run.trained, 2)
-    tiles.by_pair(s, ax, kinds, _colours(s), -0.5, 2.5)
+    tiles.by_pair(s, ax, kinds, s.theme.cell_colours(), -0.5, 2.5)
 
 
 def _swatches(s: Sheet) -> list[Line2D]:
     square = {"marker": "s", "markersize": s.pt(5), "markeredgewidth": s.pt(0.3), "color": s.theme.muted}
     return [
         Line2D([], [], linestyle="", markerfacecolor=colour, label=name, **square)
-        for name, colour in zip(NAMES, _colours(s), strict=True)
+        for name, colour in zip(NAMES, s.theme.cell_colours(), strict=True)
     ]

@@ -5,10 +5,9 @@ import numpy as np
 from ...analysis.results import Analysis
 from ...assets.theme import Theme
 from ..cues import Span, Track, steady
-from ..layout import round_ticks
+from ..layout import dial, round_ticks
 from ..marks import Label, Shape
 from ..panels import Clock, Clocks
-from ..panels.clocks import dial
 from ..panels.panel import Panel
 from ..storyboard import Storyboard
 
@@ -103,7 +102,7 @@ class Coil(Panel):
         self.places = clock.places[analysis.reference]
         self.along = np.linspace(-0.5, 0.5, p) * LENGTH
         # The thread is the wave of this frequency that best fits the dots.
-        fine = np.linspace(0, p - 1, 28 * self.k)
+        fine = np.linspace(0, p - 1, max(50 * self.k, 400))
         waves = [np.exp(2j * np.pi * self.k * np.outer(n, [1, -1]) / p) for n in (np.arange(p), fine)]
         self.fitted = waves[1] @ np.linalg.lstsq(waves[0], self.places, rcond=None)[0]
         self.fine = (fine / (p - 1) - 0.5) * LENGTH

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...analysis.results import Analysis
-from ...assets.theme import Theme, rgb
+from ...assets.theme import Theme
 from ..cues import Span, Track, steady
 from ..layout import round_ticks
 from ..panels import Scores, Table
@@ -48,7 +48,7 @@ class Task(Storyboard):
         sums = self.enter(Table(run, theme), table.first(), -455 - 40j)
         a, b = np.indices((p, p))
         by_answer = theme.number_colours(p)[(a + b) % p]
-        by_split = np.where(run.trained[..., None], rgb(theme.train), rgb(theme.surface))
+        by_split = np.where(run.trained[..., None], sums.lit, sums.dark)
 
         def paint(filled: float, divided: float) -> None:
             def front(share: float) -> np.ndarray:

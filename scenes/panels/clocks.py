@@ -7,15 +7,10 @@ import numpy as np
 
 from ...analysis.results import Analysis
 from ...assets.theme import Theme
-from ..layout import grid
+from ..layout import dial, grid
 from .panel import Panel
 
 CAPTION = 46
-
-
-def dial(position: np.ndarray | complex) -> np.ndarray:
-    """From the plane of the measures to the face of a clock: zero at the top, turning clockwise."""
-    return 1j * np.conj(position)
 
 
 class Clock(Panel):

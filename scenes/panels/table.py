@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 
 from ...analysis.results import Analysis
-from ...assets.theme import Theme, rgb
+from ...assets.theme import Theme
 from .panel import Panel
 
 
@@ -17,8 +17,8 @@ class Table(Panel):
         p, theme = analysis.modulus, self.theme
         self.side = side
         self.cells = self.heatmap(side)
-        self.lit = np.where(analysis.trained[..., None], rgb(theme.train), rgb(theme.test)).astype(np.float32)
-        self.dark = rgb(theme.surface).astype(np.float32)
+        train, test, self.dark = theme.cell_colours().astype(np.float32)
+        self.lit = np.where(analysis.trained[..., None], train, test)
         top, left = (side / 2 + 26) * 1j, -side / 2 - 14
         self.label("a", top, theme.first, 36, bold=True)
         self.label("b", left, theme.second, 36, "right", bold=True)

@@ -46,8 +46,8 @@ def test_an_mp4_is_tagged_and_decodes_to_the_themes_colours(grokked, tmp_path, t
     content, frame, colours = path.read_bytes(), media.first_frame(path), load_theme(theme)
     assert content.index(b"moov") < content.index(b"mdat")
     assert np.abs(frame[5, 5] - 255 * rgb(colours.background)).max() <= 2.01
-    for colour in (colours.train, colours.test):
-        assert (np.abs(frame - 255 * rgb(colour)).max(2) <= 4).mean() > 0.02
+    for colour in colours.cell_colours()[:2]:
+        assert (np.abs(frame - 255 * colour).max(2) <= 4).mean() > 0.02
     assert imageio.imread(path.with_suffix(".png")).shape == (720, 1280, 3)
 
 

@@ -8,12 +8,11 @@ import pytest
 from matplotlib.figure import Figure
 
 from grokfilm import api
-from grokfilm.analysis import fourier, neurons
+from grokfilm.analysis import fourier
 from grokfilm.analysis.evidence import evidence_at
 from grokfilm.api.figures import FigureOptions, plot
 from grokfilm.assets.labels import short
 from grokfilm.assets.theme import load_theme, ramp
-from grokfilm.render.figures import plaids
 
 THEME = load_theme("light")
 
@@ -176,7 +175,6 @@ def test_the_table_tells_training_from_test_and_right_from_wrong(grokked):
 
 
 def test_the_histogram_counts_the_neurons_that_the_analysis_does(grokked):
-    assert plaids.SINGLE_FREQUENCY_SHARE == neurons.SINGLE_FREQUENCY_SHARE
     bars, m = drawn(grokked, "neurons").axes[0].patches, grokked.measures
     assert sum(bar.get_height() for bar in bars) == np.count_nonzero(m.neuron_frequency[-1])
     assert sum(bar.get_height() for bar in bars if bar.get_x() > 0.849) == m.single_frequency_neurons[-1]
