@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +14,7 @@ from ..core.freshness import code_version, key_of
 from ..core.progress import SILENT, Reporter
 from ..training.run import Run
 from .choices import BY_RULE, MAX_CLOCKS, Choices
-from .featured import choose_neurons, choose_sum
+from .featured import choose_neurons, choose_sum, trained_twin
 from .phases import Curves, tell_story
 from .results import Analysis, Measures, nearest_index
 from .series import Row, read_series, write_series
@@ -49,9 +49,10 @@ def analyse(run: Run, choices: Choices = BY_RULE, reporter: Reporter = SILENT) -
         influence = m.neuron_spread[reference] * m.neuron_readout[reference]
         pair = choices.sum or choose_sum(trained, m.right[: reference + 1])
         neurons = choices.neurons or choose_neurons(m.neuron_frequency[reference], influence, by_strength)
-        featured = home / f"featured-{key_of(pair, neurons)}"
+        featured = home / f"featured-{key_of(pair, neurons, code_version(HERE))}"
         if not featured.exists():
-            _feature(run, pair, neurons, featured, reporter)
+            groups = [np.flatnonzero(m.neuron_frequency[reference] == k) for k in keys]
+            _feature(run, int(steps[reference]), pair, neurons, groups, featured, reporter)
 
     # With no key frequencies, the strongest few show what a clock that never formed looks like.
     strongest = (np.argsort(-m.spectrum_neuron_logit[reference])[:3] + 1).tolist()
@@ -62,7 +63,7 @@ def analyse(run: Run, choices: Choices = BY_RULE, reporter: Reporter = SILENT) -
     return Analysis(
         folder=run.folder.absolute(),
         identity=run.identity,
-        key=key_of(home.name, run.settings, pair, neurons, clocks, story, code_version(HERE)),
+        key=key_of(home.name, featured.name, run.settings, clocks, story),
         settings=run.settings,
         steps=steps,
         trained=trained,
@@ -88,13 +89,20 @@ def _measure(run: Run, reference: int, folder: Path, reporter: Reporter) -> None
 
 
 def _feature(
-    run: Run, pair: tuple[int, int], neurons: tuple[int, ...], folder: Path, reporter: Reporter
+    run: Run,
+    step: int,
+    pair: tuple[int, int],
+    neurons: Sequence[int],
+    groups: Sequence[np.ndarray],
+    folder: Path,
+    reporter: Reporter,
 ) -> None:
-    from .measure import FeaturedReader
+    from .close_ups import CloseUps, pools
 
+    close_ups = CloseUps(run, [pair, trained_twin(run.task.train, run.settings.modulus, pair)], neurons)
     with replacing(folder) as partial:
-        rows = _rows(run, FeaturedReader(run, pair, neurons), "Reading plaids", reporter)
-        write_series(partial, len(run.steps), rows)
+        write_series(partial, len(run.steps), _rows(run, close_ups, "Reading plaids", reporter))
+        write_series(partial, len(groups), pools(run, step, sum(pair) % run.settings.modulus, groups))
 
 
 def _rows(run: Run, measure: Callable[[int], Row], label: str, reporter: Reporter) -> Iterator[Row]:

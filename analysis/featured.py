@@ -31,6 +31,13 @@ def choose_sum(trained: np.ndarray, right: np.ndarray) -> tuple[int, int]:
     return first, second
 
 
+def trained_twin(train: np.ndarray, p: int, pair: tuple[int, int]) -> tuple[int, int]:
+    """The training sum nearest to `pair`, among those with the same answer if there are any."""
+    a, b = np.divmod(train, p)
+    best = np.lexsort((b, a, np.hypot(a - pair[0], b - pair[1]), (a + b - sum(pair)) % p != 0))[0]
+    return int(a[best]), int(b[best])
+
+
 def choose_neurons(frequency: np.ndarray, influence: np.ndarray, keys: Sequence[int]) -> tuple[int, ...]:
     """The most influential neuron of each key frequency in turn, then the second of each, and so on."""
     ranked = np.argsort(-influence, kind="stable").tolist()

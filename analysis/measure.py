@@ -1,14 +1,14 @@
 """Runs the model on every checkpoint."""
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from ..training.model import Weights, attend, forward
+from ..training.model import Weights, forward
 from ..training.pairs import Pairs
 from ..training.run import Run
 from . import fourier
@@ -38,7 +38,7 @@ class Measurer:
         self.basis = torch.from_numpy(fourier.real_basis(p)).float()
         w = load_weights(run, reference)
         right = forward(w, self.pairs)[0][:, :-1].argmax(1) == self.pairs.answers
-        spectrum = fourier.by_frequency(self._basis_norms(_neuron_logit_map(w)))
+        spectrum = fourier.by_frequency(self._basis_norms(neuron_logit_map(w)))
         self.keys = fourier.key_frequencies(spectrum, right.numpy()[task.test].mean() >= HIGH_ACCURACY)
         others = [k for k in fourier.frequencies(p).tolist() if k not in self.keys]
         others.sort(key=lambda k: spectrum[k - 1])
@@ -51,7 +51,7 @@ class Measurer:
     def __call__(self, step: int) -> Row:
         w = load_weights(self.run, step)
         outputs, activations = forward(w, self.pairs)
-        W_L = _neuron_logit_map(w)
+        W_L = neuron_logit_map(w)
         embedding, neuron_logit = self._basis_norms(w["W_E"].T[:-1]), self._basis_norms(W_L)
         squares = np.array([w[name].double().square().sum() for name in self.run.settings.weight_shapes()])
         return {
@@ -69,22 +69,6 @@ class Measurer:
 
     def _basis_norms(self, by_number: Tensor) -> np.ndarray:
         return (self.basis @ by_number).double().norm(dim=1).numpy()
-
-
-class FeaturedReader:
-    """One sum's logits and a few neurons' inputs, at one checkpoint."""
-
-    def __init__(self, run: Run, pair: tuple[int, int], neurons: Sequence[int]) -> None:
-        self.run, self.neurons, self.pairs = run, list(neurons), all_pairs(run)
-        self.pair = Pairs(run.task, np.array([pair[0] * run.settings.modulus + pair[1]]), run.settings.heads)
-
-    def __call__(self, step: int) -> Row:
-        w, p = load_weights(self.run, step), self.run.settings.modulus
-        inputs = attend(w, self.pairs).read(w["W_in"][self.neurons], w["b_in"][self.neurons])
-        return {
-            "logits": forward(w, self.pair)[0][0, :-1],
-            "neuron_inputs": inputs.T.reshape(-1, p, p).half(),
-        }
 
 
 def over_checkpoints(run: Run, measure: Callable[[int], Row]) -> Iterator[Row]:
@@ -106,6 +90,6 @@ def over_checkpoints(run: Run, measure: Callable[[int], Row]) -> Iterator[Row]:
         torch.set_num_threads(threads)
 
 
-def _neuron_logit_map(w: Weights) -> Tensor:
+def neuron_logit_map(w: Weights) -> Tensor:
     """W_L, [answer, neuron]."""
     return w["W_U"].T[:-1] @ w["W_out"]

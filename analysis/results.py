@@ -9,6 +9,7 @@ import numpy as np
 
 from ..training.settings import Settings
 from . import fourier
+from .featured import trained_twin
 from .phases import Story
 from .series import read_series
 
@@ -136,7 +137,23 @@ class Analysis:
     @property
     def logits(self) -> np.ndarray:
         """[checkpoint, output], for the featured sum."""
-        return self._featured["logits"]
+        return self._featured["logits"][:, 0]
+
+    @property
+    def twin(self) -> tuple[int, int]:
+        """A training sum to set beside the featured one."""
+        return trained_twin(np.flatnonzero(self.trained), self.modulus, self.pair)
+
+    @property
+    def twin_logits(self) -> np.ndarray:
+        """[checkpoint, output]"""
+        return self._featured["logits"][:, 1]
+
+    def pools(self, k: int) -> tuple[np.ndarray, np.ndarray]:
+        """Rising counts of key frequency k's neurons, strongest first, and what that many add to the
+        featured answer's logit at the reference checkpoint, as [count, a, b] about its mean."""
+        key = self.key_frequencies.index(k)
+        return self._featured["pool_counts"][key], self._featured["pools"][key]
 
     @property
     def neuron_inputs(self) -> np.ndarray:
@@ -203,11 +220,15 @@ class Analysis:
         """[key, output]: each key frequency's part of the featured sum's logits."""
         return fourier.wave_parts(self.logits[index].astype(float), self.key_frequencies)
 
+    def key_part(self, index: int, answer: int) -> np.ndarray:
+        """[output]: P_K L, for any sum with this answer."""
+        turn = fourier.turns(self.modulus, self.key_frequencies)[:, answer]
+        waves = self.measures.key_waves[index]
+        return turn.real @ waves[:, 0] + turn.imag @ waves[:, 1]
+
     def circuit_logits(self, index: int) -> np.ndarray:
         """[output]: the featured sum's restricted logits."""
-        turn = fourier.turns(self.modulus, self.key_frequencies)[:, self.answer]
-        waves = self.measures.key_waves[index]
-        return turn.real @ waves[:, 0] + turn.imag @ waves[:, 1] + self.measures.mean_logits[index]
+        return self.key_part(index, self.answer) + self.measures.mean_logits[index]
 
 
 def nearest_index(steps: np.ndarray, step: float) -> int:

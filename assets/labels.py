@@ -42,6 +42,14 @@ def short(value: float) -> str:
     return f"{mantissa}×{power_of_ten(int(exponent))}" if value else "0"
 
 
+def as_said(value: float) -> str:
+    """Rounder still, to match the narration: 13 or 1.3 or 0.2 or 1×10⁻⁷."""
+    if value >= 0.01:
+        return f"{round(value):,}" if value >= 3 else f"{value:.2g}" if value >= 1 else f"{value:.1g}"
+    digit, exponent = f"{value:.0e}".split("e")
+    return f"{digit}×10{str(int(exponent)).translate(SUPERSCRIPTS)}"
+
+
 def percent(share: float) -> str:
     """Never rounds up to 100%."""
     return f"{math.floor(share * 1000) / 10:g}%" if 0.99 < share < 1 else f"{share:.0%}"

@@ -1,6 +1,7 @@
 """What a script may say about a run: numbers, and claims that the run does or does not bear out."""
 
 import math
+import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -23,23 +24,12 @@ def whole(number: int | np.integer) -> str:
     return _both(f"{number:,}", num2words(int(number)))
 
 
-def about(step: int | np.integer) -> str:
-    """As a person would round it: 140, 1,600, 10,700."""
-    digits = len(str(step))
-    unit = 10 ** max(digits - (3 if digits > 4 else 2), 0)
-    return whole((int(step) + unit // 2) // unit * unit)
-
-
 def loss(value: float) -> str:
     if not math.isfinite(value):
         return "unknown"
-    if value >= 0.01:
-        shown = f"{round(value):,}" if value >= 3 else f"{value:.2g}" if value >= 1 else f"{value:.1g}"
-        return _both(shown, num2words(shown.replace(",", "")))
-    digit, exponent = f"{value:.0e}".split("e")
-    return _both(
-        f"{digit}×{labels.power_of_ten(int(exponent))}", f"{digit} times ten to the minus {-int(exponent)}"
-    )
+    shown = labels.as_said(value)
+    digits, _, power = unicodedata.normalize("NFKC", shown).partition("×10−")
+    return _both(shown, num2words(digits.replace(",", "")) + (power and f" times ten to the minus {power}"))
 
 
 def percent(share: float) -> str:
@@ -67,6 +57,7 @@ def _of_the_run(run: Analysis, at: Moments) -> dict[str, object]:
         "pairs": whole(run.modulus**2),
         "train_share": percent(run.trained.mean()),
         "neurons": whole(run.settings.neurons),
+        "width": whole(run.settings.d_model),
         "seed": whole(run.settings.seed),
         "steps": whole(run.steps[-1]),
         "has_decay": run.settings.weight_decay > 0,
@@ -81,8 +72,8 @@ def _of_the_run(run: Analysis, at: Moments) -> dict[str, object]:
         "no_delay": story.outcome == Outcome.NO_DELAY,
         "part_way": story.outcome == Outcome.PART_WAY,
         "long_wait": run.steps[at.stirring] - run.steps[at.fitted] >= 2000,
-        "fitted_step": "never" if story.fitted_step is None else about(story.fitted_step),
-        "grokking_step": "never" if story.grokking_step is None else about(story.grokking_step),
+        "fitted_step": "never" if story.fitted_step is None else whole(story.fitted_step),
+        "grokking_step": "never" if story.grokking_step is None else whole(story.grokking_step),
         "fitted_test_accuracy": percent(m.test_accuracy[at.fitted]),
         "final_train_accuracy": percent(m.train_accuracy[-1]),
         "final_test_accuracy": percent(m.test_accuracy[-1]),
@@ -94,6 +85,7 @@ def _of_the_run(run: Analysis, at: Moments) -> dict[str, object]:
 def _of_the_circuit(run: Analysis, at: Moments) -> dict[str, object]:
     m, keys, end = run.measures, run.key_frequencies, run.reference
     before, after = at.lead_parts(at.lead_input)[1], at.lead_parts(at.lead_input.clip(0))[1]
+    counts, pools = run.pools(at.plaid_clock) if keys else ([0], [at.lead_input])
     winner = run.logit_waves(end).sum(0).argmax()
     return {
         "has_keys": keys,
@@ -101,13 +93,15 @@ def _of_the_circuit(run: Analysis, at: Moments) -> dict[str, object]:
         "clock_count": num2words(len(keys)),
         "key_frequencies": listed(keys),
         "lead_frequency": whole(at.lead_clock),
-        "star_on_ring": _star_error(run, at.lead_clock, end) < 15,
+        "star_on_ring": at.star_error(at.lead_clock, end) < 20,
         "vote_winner": whole(winner),
         "votes_pick_answer": winner == run.answer,
         "plaid_mostly_waves": after[:2].sum() > 0.5,
         "bend_makes_stripes": after[2] > 3 * before[2],
         "stripe_share": percent(after[2]),
-        "circuit_suffices": m.restricted_loss[end] < 0.1,
+        "rivals": listed(sorted(at.neighbours()) if keys else []),
+        "pool_size": whole(counts[-1]),
+        "pool_is_stripes": at.lead_parts(pools[-1])[1][2] > 0.6,
         "tuned_neurons": whole(m.single_frequency_neurons[end]),
     }
 
@@ -134,6 +128,7 @@ def _of_the_phases(run: Analysis, at: Moments) -> dict[str, object]:
         "excluded_rises": m.excluded_loss[formed] > 2 * m.excluded_loss[forming],
         "keys_grow": key_norms[formed] > 1.1 * key_norms[forming],
         "clocks_sharpen": sharpness[formed] > sharpness[forming] + 0.15,
+        "has_control": run.control_frequency,
         "freeze_step": whole(run.steps[freeze]),
         "freeze_guess": whole(run.logits[freeze].argmax()),
         "freeze_right": run.logits[freeze].argmax() == run.answer,
@@ -142,16 +137,12 @@ def _of_the_phases(run: Analysis, at: Moments) -> dict[str, object]:
         "circuit_right": run.circuit_logits(freeze).argmax() == run.answer,
         "circuit_better": m.restricted_loss_test[freeze] < m.test_loss[freeze] / 2,
         "weights_drop": m.sum_squared_weights[clean] < 0.9 * m.sum_squared_weights[cleaning],
+        "decay_all_along": m.sum_squared_weights[formed] < 0.9 * m.sum_squared_weights[forming],
         "gini_jumps": m.gini_neuron_logit[clean] > m.gini_neuron_logit[cleaning] + 0.1,
         "plaids_snap": purity[clean] > max(0.85, purity[cleaning] + 0.02),
-        "stars_settle": all(_star_error(run, k, clean) < 20 for k in run.clocks if k in keys),
+        "stars_settle": all(at.star_error(k, clean) < 20 for k in run.clocks if k in keys),
         "test_collapses": m.test_accuracy[clean] >= 0.99,
         "cleanup_test_accuracy": percent(m.test_accuracy[clean]),
         "cleanup_guess": whole(run.logits[clean].argmax()),
         "cleanup_right": run.logits[clean].argmax() == run.answer,
     }
-
-
-def _star_error(run: Analysis, k: int, index: int) -> float:
-    """In degrees."""
-    return abs(float(np.angle(run.stars(k)[index] / run.ring(k), deg=True)))

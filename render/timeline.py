@@ -13,7 +13,7 @@ from .captions import Caption
 from .encoder import SAMPLE_RATE
 from .voices import Line
 
-LEAD_IN, BREATH, HOLD, FADE = 0.3, 0.15, 0.6, 0.25
+LEAD_IN, BREATH, HOLD, FADE = 0.3, 0.1, 0.6, 0.25
 """Seconds: before a scene's first word, after each beat, at the end of a scene, and between chapters."""
 
 SpokenBeat = tuple[str, float, Sequence[Line]]

@@ -20,8 +20,10 @@ from .options import DEFAULT_VOICE
 from .script import LONGEST_BEAT, Beat
 
 REPOSITORY = "rhasspy/piper-voices"
-LETTERS_PER_SECOND = 16
-SENTENCE_PAUSE, CLAUSE_PAUSE = 0.32, 0.12
+# Piper's voices were recorded reading books, a little slower than suits a film.
+PACE = 0.96
+LETTERS_PER_SECOND = 16.5
+SENTENCE_PAUSE, CLAUSE_PAUSE = 0.3, 0.12
 _PIPER_NAME = re.compile(r"(([a-z]{2,3})_[A-Z]{2})-([\w-]+)-(x_low|low|medium|high)")
 
 
@@ -99,7 +101,7 @@ class Piper(Voice):
         from scipy.signal import resample_poly
 
         config = SynthesisConfig(
-            length_scale=self._model.config.length_scale / self.rate, normalize_audio=False
+            length_scale=self._model.config.length_scale * PACE / self.rate, normalize_audio=False
         )
         rate = self._model.config.sample_rate
         sentences = [

@@ -53,26 +53,37 @@ class Moments:
         loss = self.analysis.measures.test_loss[first : last + 1]
         return first + int(np.flatnonzero(loss >= loss[0] / 2)[-1])
 
+    def star_error(self, k: int, index: int) -> float:
+        """How far the featured sum's star is from its ring, in degrees."""
+        return abs(float(np.angle(self.analysis.stars(k)[index] / self.analysis.ring(k), deg=True)))
+
     @cached_property
     def lead_clock(self) -> int:
-        """The lowest frequency shown, whose wave is easiest to follow."""
+        """Of the clocks whose wave is slow enough to follow, the one that aims best; else the slowest."""
         run = self.analysis
-        return min([k for k in run.clocks if k in run.key_frequencies] or run.key_frequencies or run.clocks)
+        shown = [k for k in run.clocks if k in run.key_frequencies] or run.key_frequencies or run.clocks
+        slow = [k for k in shown if 5 * k <= run.modulus] or [min(shown)]
+        return min(slow, key=lambda k: self.star_error(k, run.reference))
 
     @cached_property
     def lead_slot(self) -> int:
-        """The featured neuron to take apart: of the lowest key frequency, with the clearest stripe."""
+        """The featured neuron to take apart: of the lead clock if possible, with the clearest stripe."""
         run = self.analysis
 
-        def rank(slot: int) -> tuple[bool, int, float]:
-            k = run.plaid_frequency(slot)
-            return (
-                k not in run.key_frequencies,
-                k,
-                -run.measures.neuron_shares[run.reference, run.neurons[slot], 1],
+        def rank(slot: int) -> tuple[bool, bool, float]:
+            k, stripe = (
+                run.plaid_frequency(slot),
+                run.measures.neuron_shares[run.reference, run.neurons[slot], 1],
             )
+            return k != self.lead_clock, k not in run.key_frequencies, -stripe
 
         return min(range(len(run.neurons)), key=rank)
+
+    @cached_property
+    def plaid_clock(self) -> int:
+        """That neuron's frequency, unless it has no key one."""
+        k = self.analysis.plaid_frequency(self.lead_slot)
+        return k if k in self.analysis.key_frequencies else self.lead_clock
 
     @cached_property
     def lead_input(self) -> np.ndarray:
@@ -89,7 +100,7 @@ class Moments:
         run = self.analysis
         votes = run.logit_waves(run.reference)[run.key_frequencies.index(self.lead_clock)]
         order = np.argsort(-votes)
-        return order[order != run.answer][:4]
+        return order[order != run.answer][:2]
 
     def loss(self, logits: np.ndarray) -> float:
         """Of these logits for the featured sum."""

@@ -19,6 +19,7 @@ from .catalogue import Staging
 from .cues import Cues, Span, Track, dissolve, ease, glide, steady
 from .marks import PIXEL, TEXT, Align, Label
 from .moments import Moments
+from .panels.curves import Curves
 from .panels.panel import Panel
 from .panels.phase_bar import PhaseBar, StepCounter
 from .warp import phase_by_phase
@@ -133,7 +134,11 @@ class Storyboard:
         self.play(last, during, phase_by_phase(self.analysis.story, self.stored(first), self.stored(last)))
 
     def replay(self, first: int, last: int, during: Span, pace: Callable[[float], float] = glide) -> None:
-        """Rewind to checkpoint `first`, then run to checkpoint `last`."""
+        """Rewind to checkpoint `first`, saying so, then run to checkpoint `last`."""
+        sign = self.say(
+            "◀◀ replay", during.first(0.2), COUNTER - 330, self.theme.accent, align="right", bold=True
+        )
+        self.fade(during.after(1.3).first(), 0, sign)
         self.play(self.analysis.steps[first], during.first(0.7), ease)
         self.play(self.analysis.steps[last], during.after(0.8), pace)
 
@@ -154,6 +159,12 @@ class Storyboard:
         bold: bool = False,
     ) -> Label:
         return self.enter(Label(text, colour or self.theme.ink, 0, size, align, bold), during, at, rise=12j)
+
+    def spotlight(self, during: Span, chart: Curves, *names: str) -> None:
+        """Dim the other curves, but leave their labels readable."""
+        for name, trace in chart.traces.items():
+            self.fade(during.first(), 1 if name in names else 0.35, trace.line, trace.tip)
+            self.fade(during.first(), 1 if name in names else 0.7, trace.label)
 
     def open_with(self, title: str, beat: Span, colour: str | None = None, kicker: str = "") -> None:
         """The first frame is the title. It then becomes the heading."""

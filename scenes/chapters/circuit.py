@@ -1,10 +1,11 @@
 """The second phase: a circuit forms unseen. It ends by lifting the memorised part off one sum's scores."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
-from ...assets.labels import short
+from ...assets.labels import as_said, short
 from ...assets.theme import rgb
 from ..cues import Span, Track, ease
 from ..panels import Clocks, Scores, Spectrum
@@ -13,9 +14,9 @@ from ..panels.panel import Panel
 from ..storyboard import LEFT
 from .replay import Replay
 
-WIDTH, MIDDLE = 1150, -85
+WIDTH, MIDDLE = 1120, -70
 ROWS = (225j, -25j, -265j)
-TALL, SHORT = 270, 112
+TALL, SHORT = 255, 112
 
 
 class Circuit(Replay):
@@ -32,19 +33,12 @@ class Circuit(Replay):
         self.replay(first, last, spectrum)
         self.leave(clocks, bars)
 
-        control = [run.control_frequency] if run.control_frequency and len(run.clocks) < 8 else []
-        dials = Clocks(run, theme, 1728, 735, list(dict.fromkeys([*run.clocks, *control])))
-        dials.label("Angles: how far the star misses the ring, for a typical test sum", 395j)
-        self.follow(dials, clocks.first(), -20j)
-        rated = [*run.key_frequencies, run.control_frequency]
-
-        def rate(step: float) -> None:
-            errors = dict(zip(rated, run.measures.clock_error_degrees[run.nearest(step)], strict=False))
-            for clock, caption in zip(dials.clocks, dials.captions, strict=True):
-                if clock.k in errors:
-                    caption.write(f"{caption.text.partition(':')[0]}: {errors[clock.k]:.0f}°")
-
-        self.drive(dials, rate, self.step)
+        sharpest = np.argsort(-run.measures.clock_sharpness[last, : len(run.key_frequencies)])[:2]
+        shown = [*sorted(run.key_frequencies[i] for i in sharpest), *filter(None, [run.control_frequency])]
+        dials = Clocks(run, theme, 1728, 660, shown)
+        self.admit_hindsight(dials, 375j)
+        self.hide(*(part for clock in dials.clocks for part in (clock.ring, *clock.pointer)))
+        self.follow(dials, clocks.first(), -10j)
         self.replay(first, last, clocks)
         self.leave(freeze, dials)
 
@@ -63,6 +57,8 @@ class Circuit(Replay):
         name = near.label("blind guessing", level + 660 - 28j, theme.ink, align="right")
         self.reveal(plateau.at(0.55), guess, name)
         self.fade(restricted.at(0.1), 0, guess, name)
+        meaning = near.label("restricted: the clocks’ votes alone", 670 + 352j, theme.restricted, 36, "right")
+        self.reveal(restricted.at(0.15), meaning)
         self.play(start + 0.55 * length, plateau)
         self.play(start + 0.7 * length, restricted.part(0, 0.7))
         self.play(start + 0.9 * length, restricted.part(0.65))
@@ -70,7 +66,10 @@ class Circuit(Replay):
         self.leave(excluded, near)
         drawn = *(Track(1.0) for _ in range(3)), Track().to(1, excluded.part(0.1, 0.6))
         wide = self.chart(LOSSES, last, excluded, 1340, "Loss", *drawn)
-        self.fade(excluded.at(0.1), 0.4, *(wide.traces[name] for name in LOSSES[:3]))
+        self.spotlight(excluded, wide, "excluded_loss")
+        wide.label(
+            "excluded: training sums, without the clocks’ votes", 670 + 352j, theme.excluded, 36, "right"
+        )
         self.play(start + length, excluded.part(0.5, 0.95))
         self.leave(until, wide)
 
@@ -89,24 +88,30 @@ class Circuit(Replay):
         total = self.enter(Scores(run, theme, WIDTH, 1 / reach), freeze.at(0.1), MIDDLE)
         self.move(total, split.first(0.9), MIDDLE + ROWS[0])
         self.move(total, reveal.first(1), MIDDLE)
-        total.label(f"{a} + {b}", LEFT - MIDDLE, theme.ink, 40, "left", bold=True)
-        right = total.label("", 0, theme.accent, 36, bold=True)
+        self.fade(fade.last(), 0, total.label(f"{a} + {b}", LEFT - MIDDLE, theme.ink, 40, "left", bold=True))
+        self.reveal(
+            reveal.first(), total.label("clocks only", LEFT - MIDDLE, theme.restricted, 40, "left", bold=True)
+        )
+        ticks, foot = total.number(-(TALL + 30) * 1j), total.feet[run.answer]
+        leader = total.shape(theme.accent, 2, 0.6).lines(foot, foot - (TALL + 5) * 1j)
+        right = total.label(
+            f"right answer: {run.answer}", foot - (TALL + 76) * 1j, theme.accent, 36, bold=True
+        )
         pick, pin = total.label("", 0, theme.ink, 40, bold=True), total.shape(theme.ink, 3)
-        self.reveal(freeze.at(0.45), right)
+        self.reveal(freeze.at(0.45), right, leader)
         self.reveal(freeze.at(0.65), pick, pin)
 
         def redraw(share: float, height: float) -> None:
             scores = (circuit + share * remainder) * height
             total.put(scores)
-            total.bars.rgba[:3] = rgb(theme.weights) * share + rgb(theme.restricted) * (1 - share)
+            total.bars.rgba[:3] = self._towards_circuit(theme.weights, share)
             best = int(scores.argmax())
             top = total.feet[best] + 1j * scores[best] / reach
             pin.arrow([top + 34j, top + 8j], 11)
             pick.write(f"picks {best}", top + 60j)
-            right.write(f"right answer: {run.answer}", total.feet[run.answer] - (height + 20) * 1j)
 
         self.drive(total, redraw, kept, height)
-        self.fade(split.first(0.3), 0, right)
+        self.leave(split, right, leader, *ticks)
 
         parts = ((circuit, "= circuit", theme.restricted), (remainder, "+ remainder", theme.excluded))
         rows = [Scores(run, theme, WIDTH, SHORT / reach, colour).put(scores) for scores, _, colour in parts]
@@ -119,22 +124,40 @@ class Circuit(Replay):
         self.leave(reveal, *rows)
         self.poster_time = fade.part(0.5).start
 
+        self._watch_the_loss(lambda share: circuit + share * remainder, kept, freeze, reveal)
+
+        self.leave(hindsight, total)
+        bars = self.enter(Spectrum(run, theme, 1180, 520), hindsight.first(), -190 - 10j)
+        self.drive(bars, bars.show, self.step)
+        self.play(run.steps[run.reference], hindsight.part(0.15, 0.75))
+
+    def _towards_circuit(self, colour: str, kept: float) -> np.ndarray:
+        return rgb(colour) * kept + rgb(self.theme.restricted) * (1 - kept)
+
+    def _watch_the_loss(
+        self, logits: Callable[[float], np.ndarray], kept: Track, freeze: Span, reveal: Span
+    ) -> None:
+        run, theme, m = self.analysis, self.theme, self.analysis.measures
         meter = self.enter(Panel(run, theme), freeze.at(0.75), 700 + 200j)
         meter.label("loss on this sum", 85j, size=36)
         value = meter.label("", 0, theme.test, 110, bold=True)
-        self.drive(
-            meter, lambda share: value.write(_plain(self.moments.loss(circuit + share * remainder))), kept
-        )
-        m = run.measures
-        before, after = (_plain(series[index]) for series in (m.test_loss, m.restricted_loss_test))
-        change = meter.phrase(
-            [(before, theme.test), ("→", theme.muted), (after, theme.restricted)], -330j, 68
-        )
-        self.reveal(reveal.at(0.4), meter.label("on all test sums", -260j, size=36), change[0])
-        self.reveal(reveal.at(0.75), *change[1:])
-        known = f"The frequencies kept are those that stand out at step {run.steps[run.reference]:,}"
-        self.say(known, hindsight.at(0.1), MIDDLE - 345j, theme.restricted)
 
+        def redraw(share: float) -> None:
+            loss = self.moments.loss(logits(share))
+            value.write("<0.01" if loss < 0.01 else short(loss)).rgba[:3] = self._towards_circuit(
+                theme.test, share
+            )
 
-def _plain(loss: float) -> str:
-    return "<0.01" if loss < 0.01 else short(loss)
+        self.drive(meter, redraw, kept)
+        self.fade(reveal.at(0.3), 0, meter)
+        before, after = (
+            as_said(series[self.moments.freeze]) for series in (m.test_loss, m.restricted_loss_test)
+        )
+        verdict = self.enter(Panel(run, theme), reveal.at(0.38), 700)
+        verdict.label("loss on all", 290j, size=36)
+        verdict.label("test sums", 245j, size=36)
+        verdict.label(f"at step {run.steps[self.moments.freeze]:,}", -250j)
+        verdict.label(before, 140j, theme.test, min(130, 560 / len(before)), bold=True)
+        arrow = verdict.shape(theme.muted, 5).arrow([55j, -45j], 22)
+        drop = verdict.label(after, -135j, theme.restricted, min(130, 560 / len(after)), bold=True)
+        self.reveal(reveal.at(0.8), arrow, drop)

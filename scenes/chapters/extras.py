@@ -31,8 +31,5 @@ class Progress(Storyboard):
         self.play_through(0, run.steps[-1], usual)
         for name, beat in hidden.items():
             if name in chart.traces:
-                self.fade(
-                    beat.first(), 0.4, *(trace for other, trace in chart.traces.items() if other != name)
-                )
-                self.fade(beat.first(), 1, chart.traces[name])
-        self.fade(self.whole.last(0.8).first(0.4), 1, *chart.traces.values())
+                self.spotlight(beat, chart, name)
+        self.spotlight(self.whole.last(0.9).first(0.3), chart, *chart.traces)

@@ -1,5 +1,6 @@
 """The film's title, beside a clock that forms out of noise."""
 
+from ...analysis.phases import Outcome
 from ..marks import Label
 from ..panels import Clock
 from ..storyboard import LEFT, Storyboard
@@ -9,7 +10,7 @@ class Opening(Storyboard):
     def construct(self) -> None:
         run, theme = self.analysis, self.theme
         (title,) = self.beats("title")
-        name = "Grokking" if run.story.outcome == "grokked" else "Addition"
+        name = "Grokking" if run.story.outcome == Outcome.GROKKED else "Addition"
         self.add(Label(name, theme.ink, size=190, align="left", bold=True), LEFT + 20 + 110j)
         for text, y in (("A tiny transformer, trained on", -60j), (f"(a + b) mod {run.modulus}", -135j)):
             self.add(Label(text, theme.muted, size=56, align="left"), LEFT + 28 + y)

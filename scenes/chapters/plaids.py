@@ -2,223 +2,168 @@
 
 import numpy as np
 
-from ...analysis.results import Analysis
+from ...analysis import fourier
 from ...assets.labels import percent
-from ...assets.theme import Theme, ramp
-from ..cues import Span, Track, glide
+from ..cues import Span, Track, glide, steady
+from ..marks import Label
 from ..panels import Plaids
-from ..panels.panel import Panel
-from ..storyboard import Storyboard
+from ..props.tiles import SIDE, Relu, SameSum, Shuffle, Tile
+from ..storyboard import COUNTER, Storyboard
 
-SIDE, SMALL, QUARTER = 720, 470, 360
-STAGE = -400 - 50j
+STAGE, ASIDE = -400 - 50j, 460
+# Three tiles in a row.
+THIRD, PLACES, ABOVE, BELOW = 470 / SIDE, (-620 - 30j, -30j, 620 - 30j), 290j, -290j
 
 
 class Weave(Storyboard):
     def construct(self) -> None:
-        run, theme, at = self.analysis, self.theme, self.moments
-        title, across, down, weave, sort, bend, split, stripe, wall = self.beats(
-            "title across down weave sort bend split stripe wall"
-        )
-        self.open_with("Plaids", title, kicker="Where the adding happens")
+        run, at = self.analysis, self.moments
+        title, across, down, weave, sort = self.beats("title across down weave sort")
+        bend, split, stripe, pool, wall = self.beats("bend split stripe pool wall")
+        self.open_with("Plaids", title, kicker="Inside one neuron")
         self.limit = np.abs(at.lead_input).max() or 1
         self.order = np.arange(run.modulus) if self.staging.natural_order else run.plaid_order(at.lead_slot)
 
         plaid = self._weave(across, down, weave, sort)
-        self.move(plaid, sort.first(0.9), STAGE, 1)
-        shuffle = Shuffle(run, theme, at.lead_input / self.limit, self.order)
-        self.reveal(sort.part(0.2, 0.24), self.add(shuffle, STAGE))
+        bent = self._sort(plaid, sort, bend)
+        self._bend(bent, bend, split)
+        stripes = self._split(bent, split, stripe)
+        self._follow_a_stripe(stripes, stripe, pool)
+        self._pool(pool, wall)
+        self._wall(wall)
+
+    def _tile(self, values: np.ndarray, limit: float | None = None) -> Tile:
+        return Tile(self.analysis, self.theme, values / (limit or self.limit))
+
+    def _sorted(self, values: np.ndarray) -> np.ndarray:
+        return values[self.order][:, self.order]
+
+    def _axes(self, during: Span, centre: complex) -> list[Label]:
+        a = self.say("a", during, centre + 388j, self.theme.first, bold=True)
+        return [a, self.say("b", during, centre - 392, self.theme.second, bold=True)]
+
+    def _weave(self, across: Span, down: Span, weave: Span, until: Span) -> Tile:
+        run, theme, at = self.analysis, self.theme, self.moments
+        (in_a, in_b, *_), shares = at.lead_parts(at.lead_input)
+        plaid, aside = self.enter(self._tile(at.lead_input), across.first(), -30j), across.part(0.45, 0.62)
+        name = self.say(f"input to neuron {run.neurons[at.lead_slot]}", across.first(), -440j)
+        signs = (("above zero", theme.positive[-2], 0), ("below zero", theme.negative[-2], -60j))
+        key = [self.say(text, across.at(0.1), 410 + y, colour, align="left") for text, colour, y in signs]
+        self.leave(aside, *key, *self._axes(across.first(), -30j))
+        self.move(plaid, aside, PLACES[2], THIRD)
+        self.move(name, aside, PLACES[2] + BELOW)
+        self.fade(across.part(0.55, 0.7), 0.3, plaid)
+        self.fade(weave.part(0.45, 0.7), 1, plaid)
+
+        notes: list[Tile | Label] = [name]
+        waves = (
+            (in_a, across.at(0.6), "wave in a", theme.first),
+            (in_b, down.first(), "wave in b", theme.second),
+        )
+        for (values, span, text, colour), place in zip(waves, PLACES, strict=False):
+            notes += [
+                self.enter(self._tile(values), span, place, THIRD),
+                self.say(text, span, place + BELOW, colour, bold=True),
+            ]
+            copy = self.add(self._tile(values), place, THIRD)
+            self.hide(copy)
+            self.fade(weave.first(0.2), 0.6, copy)
+            self.move(copy, weave.part(0, 0.55), PLACES[2])
+            self.fade(weave.part(0.5, 0.75), 0, copy)
+        plus = self.say("+", down.first(), -310 - 30j, size=88)
+        equals = self.say("≈", weave.first(), 310 - 30j, size=88)
+        share = self.say(
+            f"The two waves hold {percent(shares[:2].sum())} of it", weave.at(0.5), ABOVE, theme.muted
+        )
+        self.leave(until, *notes, plus, equals, share)
+        return plaid
+
+    def _sort(self, plaid: Tile, sort: Span, until: Span) -> Tile:
+        at = self.moments
+        self.move(plaid, sort.part(0, 0.2), STAGE, 1)
+        shuffle = self.add(Shuffle(self.analysis, self.theme, at.lead_input / self.limit, self.order), STAGE)
+        self.reveal(sort.part(0.2, 0.24), shuffle)
+        self.fade(sort.part(0.24, 0.25), 0, plaid)
         self.drive(
             shuffle, shuffle.slide, Track().to(1, sort.part(0.25, 0.6)), Track().to(1, sort.part(0.6, 0.92))
         )
-        self.fade(sort.part(0.24, 0.25), 0, plaid)
-        axes = [
-            self.say("a", sort.at(0.15), STAGE + 388j, theme.first, bold=True),
-            self.say("b", sort.at(0.15), STAGE - 392, theme.second, bold=True),
-        ]
-        if not self.staging.natural_order:
-            lines = (
-                "Same values.",
-                "Rows and columns sorted",
-                f"by place on clock {run.plaid_frequency(at.lead_slot)}.",
-            )
-            self.leave(
-                bend,
-                *(
-                    self.say(line, sort.at(0.25), 130 + (20 - 70 * i) * 1j, size=52, align="left")
-                    for i, line in enumerate(lines)
-                ),
-            )
+        if (self.order != np.arange(len(self.order))).any():
+            lines = (("The same values, reordered", 0), ("to show three slow waves", -70j))
+            self.leave(until, *(self.say(line, sort.at(0.2), ASIDE + y, size=52) for line, y in lines))
+        ordered = self.add(self._tile(self._sorted(at.lead_input)), STAGE)
+        self.reveal(sort.part(0.93), ordered)
+        self.fade(until.first(0.05), 0, shuffle)
+        return ordered
 
-        bent = self._bend(sort, bend, split)
-        self.fade(bend.first(0.05), 0, shuffle)
-        self.leave(split, *axes)
-        self._split(bent, split, stripe, wall)
-        self.poster_time = split.end - 0.4
-
-        plaids = self.add(Plaids(run, theme, 1728, 850, self.staging.natural_order), -50j)
-        self.reveal(wall.at(0.05), plaids)
-        for i, span in enumerate(wall.part(0.03, 0.7).split(len(plaids.maps))):
-            self.reveal(span, plaids.maps[i], *plaids.captions[i : i + 1])
-
-    def _tile(self, values: np.ndarray, sorted_: bool = False, limit: float | None = None) -> "Tile":
-        values = values[self.order][:, self.order] if sorted_ else values
-        return Tile(self.analysis, self.theme, values / (limit or self.limit))
-
-    def _weave(self, across: Span, down: Span, weave: Span, until: Span) -> "Tile":
-        run, theme, at = self.analysis, self.theme, self.moments
-        (in_a, in_b, *_), shares = at.lead_parts(at.lead_input)
-        scale, notes = SMALL / SIDE, []
-        plaid = self.enter(self._tile(at.lead_input), across.first(), -30j, 1)
-        self.move(plaid, across.part(0.4, 0.6), 620 - 30j, scale)
-        self.fade(across.part(0.5, 0.65), 0.25, plaid)
-        self.fade(weave.part(0.45, 0.7), 1, plaid)
-        name = self.say(f"neuron {run.neurons[at.lead_slot]}, input", across.first(), -440j)
-        self.move(name, across.part(0.4, 0.6), 620 - 320j)
-        for values, span, x, text, colour in (
-            (in_a, across.at(0.58), -620, "a wave across a", theme.first),
-            (in_b, down.first(), 0, "a wave down b", theme.second),
-        ):
-            tile, copy = self.enter(self._tile(values), span, x - 30j, scale), self._tile(values)
-            self.hide(self.add(copy, x - 30j, scale))
-            self.fade(weave.first(0.2), 0.6, copy)
-            self.move(copy, weave.part(0, 0.55), 620 - 30j)
-            self.fade(weave.part(0.5, 0.75), 0, copy)
-            notes += [tile, self.say(text, span, x - 320j, colour, bold=True)]
-        notes += [
-            self.say("+", down.first(), -310 - 30j, size=88),
-            self.say("≈", weave.first(), 310 - 30j, size=88),
-        ]
-        notes.append(
-            self.say(
-                f"The two waves hold {percent(shares[:2].sum())} of it", weave.at(0.5), 290j, theme.muted
-            )
-        )
-        self.leave(until, name, *notes)
-        return plaid
-
-    def _bend(self, after: Span, bend: Span, until: Span) -> "Tile":
-        cut = Track().to(1, bend.part(0.4, 0.85))
-        bent = self.add(self._tile(self.moments.lead_input, sorted_=True), STAGE)
-        self.reveal(after.last(0.25), bent)
-        self.drive(bent, bent.bend, cut)
-        graph = self.enter(Relu(self.analysis, self.theme), bend.first(), 460 - 50j)
+    def _bend(self, plaid: Tile, bend: Span, until: Span) -> None:
+        cut = Track().to(1, bend.part(0.45, 0.88))
+        graph = self.enter(Relu(self.analysis, self.theme), bend.first(), ASIDE - 50j)
+        self.drive(plaid, plaid.bend, cut)
         self.drive(graph, graph.bend, cut)
-        self.leave(until, graph)
-        return bent
+        self.leave(until, graph, *self._axes(bend.first(), STAGE))
 
-    def _split(self, bent: "Tile", split: Span, stripe: Span, until: Span) -> None:
-        run, theme, at = self.analysis, self.theme, self.moments
-        (in_a, in_b, in_sum, in_difference), shares = at.lead_parts(at.lead_input.clip(0))
-        scale, start = QUARTER / SIDE, -675 - 30j
-        self.move(bent, split.first(0.9), start, scale)
-        notes = [bent, self.say("output", split.at(0.1), start - 225j)]
-        pieces = (
-            (in_a + in_b, shares[:2].sum(), "≈", "waves in a, b", split.part(0.18, 0.34)),
-            (in_difference, shares[3], "+", "stripes of a − b", split.part(0.52, 0.68)),
-            (in_sum, shares[2], "+", "stripes of a + b", split.part(0.68, 0.84)),
-        )
+    def _split(self, bent: Tile, split: Span, until: Span) -> Tile:
+        theme = self.theme
+        (in_a, in_b, in_sum, _), shares = self.moments.lead_parts(self.moments.lead_input.clip(0))
         limit = np.abs(in_a + in_b).max() or 1
-        tiles = [self._tile(piece[0], sorted_=True, limit=limit) for piece in pieces]
-        for i, (tile, (_, share, sign, text, span)) in enumerate(zip(tiles, pieces, strict=True), 1):
-            place, colour = start + 450 * i, theme.accent if tile is tiles[-1] else theme.ink
-            self.reveal(span.first(0.3), self.add(tile, place - 450, scale))
-            self.move(tile, span, place)
-            notes += [
-                self.say(sign, span.last(0.4), place - 225, size=64),
-                self.say(text, span.last(0.4), place - 225j, colour),
-                self.say(percent(share), span.last(0.4), place + 235j, colour, 64, bold=True),
-            ]
-        self.leave(stripe, *notes, *tiles[:-1])
-        self.move(tiles[-1], stripe.first(0.9), STAGE, 1)
-        brightest = 0.85 / (np.abs(tiles[-1].values).max() or 1)
-        self.drive(
-            tiles[-1], lambda gain: tiles[-1].bend(0, gain), Track(1.0).to(brightest, stripe.first(0.9))
+        gain = max(int(limit / (np.abs(in_sum).max() or limit)), 1)
+        waves, stripes = (self._tile(self._sorted(part), limit) for part in (in_a + in_b, gain * in_sum))
+        self.move(bent, split.first(0.8), PLACES[0], THIRD)
+        notes = [self.say("output", split.at(0.1), PLACES[0] + BELOW)]
+        pieces = (
+            (waves, shares[:2].sum(), "≈", "the same two waves", theme.ink, split.at(0.2)),
+            (
+                stripes,
+                shares[2],
+                "+",
+                "stripes" + f" (contrast ×{gain})" * (gain > 1),
+                theme.accent,
+                split.at(0.55),
+            ),
         )
+        for (tile, share, sign, text, colour, span), place in zip(pieces, PLACES[1:], strict=True):
+            self.enter(tile, span, place, THIRD)
+            notes.append(self.say(sign, span, place - 310, size=88))
+            notes.append(self.say(text, span, place + BELOW, colour))
+            notes.append(self.say(percent(share), span, place + ABOVE, colour, 72, bold=True))
+        rest = f"Shares of the output’s variance. Other patterns hold {percent(1 - shares[:3].sum())}."
+        notes.append(self.say(rest, split.at(0.8), -430j, theme.muted, 36))
+        self.leave(until, bent, waves, *notes)
+        self.poster_time = split.end - 0.4
+        return stripes
 
-        line = self.add(SameSum(run, theme, self.order), STAGE)
-        self.reveal(stripe.at(0.1), line)
-        self.drive(line, line.slide, Track(0.1).to(0.9, stripe.part(0.1, 0.95), glide))
-        share = self.say(
-            f"{percent(shares[2])} of the neuron’s output", stripe.at(0.4), 460 - 200j, theme.muted, 48
-        )
-        self.leave(until, tiles[-1], line, share)
+    def _follow_a_stripe(self, stripes: Tile, beat: Span, until: Span) -> None:
+        self.move(stripes, beat.first(0.8), STAGE, 1)
+        line = self.add(SameSum(self.analysis, self.theme, self.order), STAGE)
+        self.reveal(beat.after(0.8).first(0.3), line)
+        self.drive(line, line.slide, Track(0.1).to(0.9, beat.part(0.15, 0.95), glide))
+        self.leave(until, stripes, line)
 
+    def _pool(self, beat: Span, until: Span) -> None:
+        run, theme, k = self.analysis, self.theme, self.moments.plaid_clock
+        counts, pools = run.pools(k)
+        order = np.arange(run.modulus) if self.staging.natural_order else fourier.clock_order(run.modulus, k)
+        shades = pools[:, order][:, :, order] / np.abs(pools).max((1, 2), keepdims=True).clip(1e-12)
+        shares = [fourier.plaid_parts(pool, k)[2].var() / (pool.var() or 1) for pool in pools]
+        tile = self.enter(Tile(run, theme, shades[0]), beat.first(), STAGE, rise=0)
+        column = ASIDE - STAGE.real
+        tile.label(f"Clock {k}’s vote for {run.answer}, for every sum", column + 230j, size=44)
+        count = tile.label("", column + 110j, theme.ink, 96, bold=True)
+        share = tile.label("", column - 70j, theme.accent, 96, bold=True)
 
-def _signed_ramp(theme: Theme) -> np.ndarray:
-    return ramp((*theme.negative[::-1], *theme.positive[1:]), 255)
+        def add_up(stage: float) -> None:
+            tile.put(np.clip(1 - np.abs(stage - np.arange(len(counts))), 0, 1) @ shades.transpose(1, 0, 2))
+            count.write(f"{counts[round(stage)]} neuron{'s' * int(counts[round(stage)] != 1)}")
+            share.write(f"{percent(shares[round(stage)])} stripes")
 
+        self.drive(tile, add_up, Track().to(len(counts) - 1, beat.part(0.12, 0.72), steady))
+        self.leave(until, tile)
 
-class Tile(Panel):
-    """Values from −1 to 1 over every pair."""
-
-    def __init__(self, analysis: Analysis, theme: Theme, values: np.ndarray) -> None:
-        super().__init__(analysis, theme)
-        self.values, self.cells = values, self.heatmap(SIDE, smooth=True)
-        self.bend(0)
-
-    def bend(self, share: float, gain: float = 1) -> None:
-        bent = gain * np.maximum(self.values, self.values * (1 - share))
-        self.cells.shade((bent + 1) / 2, _signed_ramp(self.theme))
-
-
-class Shuffle(Panel):
-    """The columns, and then the rows, slide from natural order into `order`."""
-
-    def __init__(self, analysis: Analysis, theme: Theme, values: np.ndarray, order: np.ndarray) -> None:
-        super().__init__(analysis, theme)
-        # One more row and column, at zero, show through the gaps.
-        self.shades, self.goals = (np.pad(values, (0, 1)) + 1) / 2, np.argsort(order)
-        self.cells = self.heatmap(SIDE, cells=SIDE)
-
-    def slide(self, columns: float, rows: float) -> None:
-        self.cells.shade(
-            self.shades[self._sources(columns)][:, self._sources(rows)], _signed_ramp(self.theme)
-        )
-
-    def _sources(self, share: float) -> np.ndarray:
-        p = len(self.goals)
-        places = (np.arange(p) * (1 - share) + self.goals * share + 0.5) * SIDE / p
-        distances = np.abs(np.arange(SIDE)[:, None] + 0.5 - places)
-        return np.where(distances.min(1) <= SIDE / p, distances.argmin(1), p)
-
-
-class Relu(Panel):
-    """Output against input, in the plaid's own colours."""
-
-    def __init__(self, analysis: Analysis, theme: Theme) -> None:
-        super().__init__(analysis, theme)
-        self.shape(theme.grid, 3).lines([-290, -290j], [290, 290j])
-        self.label("input", 290 - 34j, align="right")
-        self.label("output", -16 + 276j, align="right")
-        self.label("the bend: ReLU", -345j, theme.ink, 40)
-        self.below = self.shape(theme.negative[-2], 10)
-        self.shape(theme.positive[-2], 10).lines(0, 260 + 260j)
-
-    def bend(self, share: float) -> None:
-        self.below.lines(-260 - 260j * (1 - share), 0)
-
-
-class SameSum(Panel):
-    """Marks every pair with the featured answer, and reads out one after another."""
-
-    def __init__(self, analysis: Analysis, theme: Theme, order: np.ndarray) -> None:
-        super().__init__(analysis, theme)
-        p = analysis.modulus
-        self.firsts, self.seconds = order, (analysis.answer - order) % p
-        self.places = ((np.arange(p) + 0.5) - 1j * (np.argsort(order)[self.seconds] + 0.5)) * SIDE / p
-        self.places -= SIDE / 2 * (1 - 1j)
-        self.shape(theme.ink).circles(self.places, 3)
-        self.marker = self.shape(theme.accent, 6)
-        self.first = self.label("", 690 + 60j, theme.first, 96, "right", bold=True)
-        self.label("+", 738 + 60j, theme.ink, 96, bold=True)
-        self.second = self.label("", 786 + 60j, theme.second, 96, "left", bold=True)
-        self.total = self.label("", 0, theme.accent, 96, "left", bold=True)
-
-    def slide(self, share: float) -> None:
-        # A few stops, so that each sum can be read.
-        stop = int(round(share * 10) / 10 * (len(self.places) - 1))
-        self.marker.circles(self.places[stop], 20)
-        self.first.write(str(self.firsts[stop]))
-        self.second.write(str(self.seconds[stop]))
-        self.total.write(f"= {self.analysis.answer}", self.second.at + self.second.span + 24)
+    def _wall(self, beat: Span) -> None:
+        run = self.analysis
+        plaids = self.add(Plaids(run, self.theme, 1728, 850, self.staging.natural_order), -50j)
+        self.reveal(beat.first(0.1), plaids)
+        for i, span in enumerate(beat.part(0.03, 0.6).split(len(plaids.maps))):
+            self.reveal(span, plaids.maps[i], *plaids.captions[i : i + 1])
+        tuned = f"{run.measures.single_frequency_neurons[run.reference]} of {run.settings.neurons}"
+        self.say(f"{tuned} are tuned to one clock", beat.at(0.5), COUNTER, align="right")

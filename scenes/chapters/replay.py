@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from ..cues import Span, Track
 from ..panels import Clocks, Curves, Plaids, Table
+from ..panels.panel import Panel
 from ..storyboard import Storyboard
 
 
@@ -34,15 +35,26 @@ class Replay(Storyboard):
     def table(self, during: Span) -> Table:
         table = Table(self.analysis, self.theme, 480)
         self.follow(table, during.first(), 620 + 5j)
-        table.label("sums answered correctly", -276j)
+        table.key()
         return table
 
-    def look_inside(self, during: Span, plaids_at: float = 0) -> tuple[Clocks, Plaids]:
+    def look_inside(self, during: Span, plaids_at: float = 0) -> list[Panel]:
+        """The clocks, and under each a neuron of its own if a featured one has its frequency."""
         run, theme = self.analysis, self.theme
-        clocks, plaids = (
-            Clocks(run, theme, 1728, 440),
-            Plaids(run, theme, 1728, 290, self.staging.natural_order),
+        clocks = Clocks(run, theme, 1728, 370)
+        self.follow(clocks, during.first(), 170j)
+        self.admit_hindsight(clocks, 215j)
+        slots, side = list(range(len(run.neurons))), min(0.85 * clocks.side, 290)
+        panels = []
+        for k, centre in zip(run.clocks[: len(slots)], clocks.centres, strict=False):
+            slot = next((slot for slot in slots if run.plaid_frequency(slot) == k), slots[-1])
+            slots.remove(slot)
+            plaid = Plaids(run, theme, side, 340, self.staging.natural_order, slots=[slot])
+            self.follow(plaid, during.at(plaids_at), centre.real - 205j)
+            panels.append(plaid)
+        return [clocks, *panels]
+
+    def admit_hindsight(self, clocks: Clocks, at: complex) -> None:
+        clocks.label(
+            f"Seen along the directions in use at step {self.analysis.steps[self.analysis.reference]:,}", at
         )
-        self.follow(clocks, during.first(), 180j)
-        self.follow(plaids, during.at(plaids_at), -225j)
-        return clocks, plaids

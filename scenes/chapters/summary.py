@@ -1,7 +1,8 @@
 """The phases on one timeline, then the recipe and the credit."""
 
+from ...analysis.phases import Outcome
 from ...assets.labels import percent
-from ..cues import Span
+from ..cues import Span, Track
 from ..panels import Clock, Curves, Plaids
 from ..panels.panel import Panel
 from ..storyboard import Storyboard
@@ -12,11 +13,16 @@ class Summary(Storyboard):
     def construct(self) -> None:
         run, theme, at = self.analysis, self.theme, self.moments
         title, *told, credit = self.beats("title first second third credit")
-        self.open_with("The whole run", title, kicker=f"{run.steps[-1]:,} steps of training")
+        lesson = (
+            "Grokking only looks sudden"
+            if run.story.outcome == Outcome.GROKKED
+            else run.story.outcome.capitalize()
+        )
+        self.open_with("The whole run", title, kicker=lesson)
 
-        chart = Curves(run, theme, width=1440, height=340, steps=(0, run.steps[at.settled]), numbers=False)
-        self.follow(chart, told[0].first(), -50 + 185j)
-        self.hide(chart.title)
+        measures = ("test_loss", "restricted_loss" if run.key_frequencies else "train_loss")
+        chart = Curves(run, theme, measures, 1440, 320, (0, run.steps[at.settled]), numbers=False)
+        self.follow(chart, told[0].first(), -50 + 165j)
         phases, cards = run.story.phases[:3], []
         spans = told if len(phases) == 3 else told[0].through(told[-1]).split(len(phases))
         for i, (phase, span) in enumerate(zip(phases, spans, strict=True)):
@@ -32,6 +38,8 @@ class Summary(Storyboard):
             )
             card.add(plaid.shift(card.anchor.place(130 - 8j)))
             card.label(f"at step {shown:,.0f}", -172j)
+            spot = float(chart.x(shown))
+            self.reveal(span.at(0.5), chart.shape(theme.phase(phase.name), 3).lines(spot - 160j, spot + 160j))
             cards.append(card)
         self.poster_time = told[-1].end - 0.4
         self.leave(credit, chart, *cards)
@@ -40,8 +48,8 @@ class Summary(Storyboard):
     def _credit(self, beat: Span) -> None:
         run, theme, s = self.analysis, self.theme, self.analysis.settings
         clock = Clock(run, theme, self.moments.lead_clock, side=680)
-        self.follow(clock, beat.first(), 520 - 30j)
-        self.replay(0, run.reference, beat, slow_start)
+        self.enter(clock, beat.first(), 520 - 30j)
+        self.drive(clock, clock.show, Track(run.steps[0]).to(run.steps[run.reference], beat.part(0, 0.9)))
         recipe = (
             f"(a + b) mod {s.modulus}, trained on {percent(run.trained.mean())} of the sums",
             f"One layer: width {s.d_model}, {s.heads} heads, {s.neurons} neurons",
@@ -57,4 +65,4 @@ class Summary(Storyboard):
             ("Nanda, Chan, Lieberum, Smith and Steinhardt, ICLR 2023", theme.muted, 38, -290j),
         )
         for text, colour, size, y in source:
-            self.say(text, beat.at(0.5), -864 + y, colour, size, "left", bold=colour == theme.ink)
+            self.say(text, beat.at(0.3), -864 + y, colour, size, "left", bold=colour == theme.ink)

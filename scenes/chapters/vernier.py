@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..cues import Span, Track, steady
-from ..layout import round_ticks, spread
+from ..layout import spread
 from ..panels import Clock, Scores
 from ..panels.panel import Panel
 from ..storyboard import LEFT, Storyboard
@@ -23,32 +23,34 @@ class Vernier(Storyboard):
     def _one_clock(self, vote: Span, rivals: Span, until: Span) -> None:
         run, theme, k = self.analysis, self.theme, self.moments.lead_clock
         votes = run.logit_waves(run.reference)[run.key_frequencies.index(k)]
-        clock = self.enter(Clock(run, theme, k, side=560, radius=215), vote.first(), -600 - 20j)
-        clock.label(f"frequency {k}", -300j)
+        clock = self.enter(Clock(run, theme, k, side=460, radius=190), vote.first(), -580 - 20j)
+        clock.label(f"frequency {k}", -305j)
         places, strength = clock.places[run.reference], votes / np.abs(votes).max()
         swell = Track().to(1, vote.part(0.15, 0.5))
         self.drive(clock, lambda share: clock.dots.put(places, 1 + 0.65 * share * strength), swell)
 
         scores = self.enter(
-            Scores(run, theme, 1130, 210 / np.abs(votes).max(), theme.restricted), vote.at(0.2), 290 - 20j
+            Scores(run, theme, 1080, 210 / np.abs(votes).max(), theme.restricted), vote.at(0.2), 320 - 20j
         )
         order = np.arange(run.modulus) / run.modulus
         sweep = Track().to(1, vote.part(0.25, 0.95), steady)
         self.drive(scores, lambda share: scores.put(votes * np.clip((share * 1.2 - order) * 5, 0, 1)), sweep)
-        self._number(scores, -255j)
+        scores.number(-255j)
         scores.label("votes for each possible answer", -305j)
 
         named = np.array([run.answer, *self.moments.neighbours()])
-        xs = spread(scores.feet[named], 76, -585, 585)
-        spans = [rivals.at(0.05), *rivals.part(0.3, 0.75).split(len(named) - 1)]
-        for n, x, span in zip(named, xs, spans, strict=True):
-            colour, top = (
-                theme.accent if n == run.answer else theme.ink,
-                scores.feet[n] + 1j * scores.gain * votes[n],
-            )
-            pin = scores.shape(colour, 2).lines(top + 8j, x + 250j)
-            self.reveal(span, pin, scores.label(str(n), x + 280j, colour, 44, bold=True))
-            self.reveal(span, clock.shape(colour, 2, 0.5).lines(places[n] * 0.6, places[n] * 0.92))
+        xs = spread(scores.feet[named], 84, -540, 540)
+        # On the dial they sit side by side, so their labels fan out.
+        toward = places[named].mean() / abs(places[named].mean())
+        fan = toward * np.exp(1j * spread(np.angle(places[named] / toward), 0.3, -np.pi, np.pi))
+        spans = [rivals.at(0.05), rivals.at(0.45), rivals.at(0.55)]
+        for n, x, out, span in zip(named, xs, fan, spans, strict=True):
+            colour, top = theme.accent if n == run.answer else theme.ink, scores.gain * votes[n] + 8
+            pin = scores.shape(colour, 2).lines(scores.feet[n] + 1j * top, x + 250j)
+            self.reveal(span, pin, scores.label(str(n), x + 284j, colour, 48, bold=True))
+            pin = clock.shape(colour, 2).lines(places[n], 226 * out)
+            self.reveal(span, pin, clock.label(str(n), 254 * out, colour, 36, bold=True))
+        self.fade(rivals.first(), 0, clock.ring)
         self.leave(until, clock, scores)
 
     def _all_clocks(self, others: Span, add: Span, winner: Span) -> None:
@@ -81,7 +83,7 @@ class Vernier(Storyboard):
 
         self.enter(total, add.first(), MIDDLE + TOTAL)
         heading = total.label("total", LEFT - MIDDLE, theme.ink, 40, "left", bold=True)
-        self._number(total, -196j)
+        total.number(-196j)
         odds = np.exp(waves.sum(0) - waves.sum(0).max())
         chances = odds / odds.sum() * 175 / total.gain
 
@@ -108,7 +110,3 @@ class Vernier(Storyboard):
         )
         side = -1 if x > WIDTH / 2 - 200 else 1
         self.reveal(winner.at(0.3), total.label(str(best), x + side * 80 + 165j, theme.accent, 72, bold=True))
-
-    def _number(self, scores: Scores, level: complex) -> None:
-        for n in round_ticks(0, self.analysis.modulus - 1, 7):
-            scores.label(f"{n:.0f}", scores.feet[int(n)] + level)

@@ -8,6 +8,7 @@ import numpy as np
 from ...analysis.results import Analysis
 from ...assets.theme import Theme
 from ..layout import dial, grid
+from ..marks import TEXT
 from .panel import Panel
 
 CAPTION = 46
@@ -34,6 +35,7 @@ class Clock(Panel):
         self.places, self.radius = dial(places) * self.reach, rim * self.reach
         self.stars = dial(analysis.scaled_stars(k)) * self.reach
         self.mark = 9 + side / 36
+        self.stars /= np.maximum(np.abs(self.stars) / max(side / 2 - self.mark / 2, self.radius), 1)
         self.face = self.shape(self.theme.grid, 2).circles(0, self.radius)
         self.dots = self.number_dots((2.6 + side / 120) * (113 / max(analysis.modulus, 50)) ** 0.3)
         self.hand = self.shape(self.theme.accent, 2.5, 0.6)
@@ -79,9 +81,10 @@ class Clocks(Panel):
         for clock, centre in zip(self.clocks, self.centres, strict=True):
             self.add(clock.shift(self.anchor.place(centre)))
             is_control = bool(analysis.key_frequencies) and clock.k not in analysis.key_frequencies
-            text = f"unused {clock.k}" if is_control else f"frequency {clock.k}"
+            text = f"unused: {clock.k}" if is_control else f"frequency {clock.k}"
             text = text if self.side >= 180 else str(clock.k)
-            self.captions.append(self.label(text, centre - (self.side + CAPTION) / 2 * 1j))
+            at, size = centre - (self.side + CAPTION) / 2 * 1j, 44 if self.side > 500 else TEXT
+            self.captions.append(self.label(text, at, size=size))
 
     def show(self, step: float) -> Self:
         for clock in self.clocks:

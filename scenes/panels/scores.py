@@ -6,6 +6,8 @@ import numpy as np
 
 from ...analysis.results import Analysis
 from ...assets.theme import Theme
+from ..layout import round_ticks
+from ..marks import Label
 from .panel import Panel
 
 
@@ -19,9 +21,10 @@ class Scores(Panel):
         width: float = 1500,
         gain: float | None = None,
         colour: str | None = None,
+        answer: int | None = None,
     ) -> None:
         super().__init__(analysis, theme)
-        p = analysis.modulus
+        p, self.answer = analysis.modulus, analysis.answer if answer is None else answer
         self.series = analysis.logits - analysis.logits.mean(1, keepdims=True)
         self.gain = gain or 250 / np.abs(self.series).max()
         self.feet, self.half = (np.arange(p) + 0.5) * width / p - width / 2, 0.36 * width / p
@@ -32,9 +35,14 @@ class Scores(Panel):
     def show(self, step: float) -> Self:
         return self.put(self.blend(self.series, step))
 
+    def number(self, level: complex) -> list[Label]:
+        """Add round answers along the bars, at this height."""
+        marks = round_ticks(0, self.analysis.modulus - 1, 7)
+        return [self.label(f"{n:.0f}", self.feet[int(n)] + level) for n in marks]
+
     def put(self, scores: np.ndarray) -> Self:
         corners, opposite = self.feet - self.half, self.feet + self.half + 1j * self.gain * scores
-        answer = self.analysis.answer
+        answer = self.answer
         self.bars.boxes(np.delete(corners, answer), np.delete(opposite, answer))
         self.right.boxes(corners[answer], opposite[answer])
         return self

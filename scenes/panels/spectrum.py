@@ -9,7 +9,7 @@ from ...assets.theme import Theme
 from ..layout import round_ticks, spread
 from .panel import Panel
 
-TITLES = {"embedding": "Embedding weights, by frequency", "neuron_logit": "Readout weights, by frequency"}
+TITLES = {"embedding": "Input weights, by frequency", "neuron_logit": "Output weights, by frequency"}
 
 
 class Spectrum(Panel):

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...analysis.results import Analysis
 from ...assets.theme import Theme
+from ..marks import Shape
 from .panel import Panel
 
 
@@ -27,6 +28,17 @@ class Table(Panel):
         self.label("0", left + (side / 2 - 12) * 1j, align="right")
         self.label(str(p - 1), left - (side / 2 - 12) * 1j, align="right")
         self.show(analysis.steps[-1])
+
+    def key(self) -> list[Shape]:
+        """Add a line below that says what the colours mean."""
+        parts, x, y = [], -self.side / 2, -(self.side / 2 + 36) * 1j
+        for name, colour in zip(("training", "test", "wrong"), self.theme.cell_colours(), strict=True):
+            swatch = self.shape(self.theme.ink).boxes(x + y - 12j, x + y + 24 + 12j)
+            swatch.rgba[:3] = colour
+            label = self.label(name if name == "wrong" else f"{name} ✓", x + y + 33, align="left")
+            parts += [swatch, self.shape(self.theme.grid, 1.5).boxes(x + y - 12j, x + y + 24 + 12j), label]
+            x += label.span + 33 + (self.side - 430) / 4 + 8
+        return parts
 
     def position(self, a: int, b: int) -> complex:
         return (complex(a + 0.5, -b - 0.5) / self.analysis.modulus - 0.5 + 0.5j) * self.side

@@ -95,6 +95,18 @@ def test_plaids_are_the_featured_neurons_activations(slow):
     assert_allclose(slow.run.plaids(0).reshape(8, -1).T, slow.activations[:, slow.run.neurons], atol=0.02)
 
 
+def test_the_twin_and_the_pooled_neurons(slow):
+    run, (a, b) = slow.run, slow.run.twin
+    assert run.trained[a, b]
+    assert (a + b) % slow.p == run.answer
+    assert_allclose(run.twin_logits[0], slow.logits[a * slow.p + b], atol=1e-3)
+    counts, pools = run.pools(3)
+    assert (counts[0], counts[-1]) == (1, 12)
+    # Together, an ideal clock's neurons vote most for the pairs that have this answer.
+    by_answer = np.bincount(slow.answers, pools[-1].ravel())
+    assert by_answer[run.answer] == pytest.approx(by_answer.max(), rel=1e-3)
+
+
 def test_spectra_gini_and_squared_weights(slow):
     w, p = slow.w, slow.p
     for name, matrix in (("embedding", w["W_E"].T[:p]), ("neuron_logit", (w["W_U"].T @ w["W_out"])[:p])):

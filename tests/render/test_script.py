@@ -9,6 +9,7 @@ from grokfilm.assets.theme import load_theme
 from grokfilm.render import captions, facts
 from grokfilm.render.script import DEFAULT, read_script, words_of
 from grokfilm.scenes.catalogue import Staging, scenes_in
+from grokfilm.scenes.moments import Moments
 
 
 def transcript(run, path=None):
@@ -21,8 +22,8 @@ def test_the_words_carry_the_runs_own_numbers(grokked):
     said, (a, b) = transcript(grokked), grokked.pair
     assert said["task.add"] == f"Start at {a}, and go forward by {b}."
     assert f"land on {(a + b) % 31}." in said["task.land"]
-    assert f"repeats {grokked.key_frequencies[0]} times" in said["clocks.count"]
-    assert f"{grokked.measures.single_frequency_neurons[-1]} are tuned" in said["plaids.wall"]
+    assert f"repeats {Moments(grokked).lead_clock} times" in said["clocks.count"]
+    assert f"By step {grokked.story.grokking_step:,}," in said["grokking.result"]
 
 
 def test_no_number_is_typed_into_the_script():
@@ -41,12 +42,10 @@ def test_a_run_that_did_not_grok_makes_no_such_claim(memorised):
 @pytest.mark.parametrize(
     ("fact", "shown", "spoken"),
     [
-        (facts.about(11_250), "11,300", "eleven thousand three hundred"),
-        (facts.about(1571), "1,600", "one thousand six hundred"),
-        (facts.about(7), "7", "seven"),
+        (facts.whole(11_250), "11,250", "eleven thousand two hundred and fifty"),
         (facts.loss(0.17), "0.2", "zero point two"),
         (facts.loss(12.7), "13", "thirteen"),
-        (facts.loss(1.04e-7), "1×10⁻⁷", "1 times ten to the minus 7"),
+        (facts.loss(1.04e-7), "1×10⁻⁷", "one times ten to the minus 7"),
         (facts.percent(0.9996), "99.9%", "ninety-nine point nine percent"),
         (facts.listed([3, 14, 20]), "3, 14 and 20", "three, fourteen and twenty"),
     ],

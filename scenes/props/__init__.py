@@ -1,0 +1,1 @@
+"""Panels that serve one moment of one chapter."""

@@ -1,0 +1,86 @@
+"""Counting and adding, as turns of a hand."""
+
+import numpy as np
+
+from ..layout import dial
+from ..marks import Label, Shape
+from ..panels import Clock
+from ..panels.panel import Panel
+
+NUMBERS, ANGLES = 640, 1200
+"""The right edges of the two columns beside the clock."""
+
+
+def _at(turn: np.ndarray | float) -> np.ndarray:
+    return dial(np.exp(2j * np.pi * np.asarray(turn)))
+
+
+class Hands(Panel):
+    """Drawn over a clock: the hand that counts, and the turns for a, for b and for their sum."""
+
+    def __init__(self, clock: Clock) -> None:
+        super().__init__(clock.analysis, clock.theme)
+        theme, p, numbers = self.theme, self.analysis.modulus, (*self.analysis.pair, self.analysis.answer)
+        self.k, self.radius, self.hop = clock.k, clock.radius, clock.k / p
+        self.turns = [clock.k * n % p / p for n in numbers]
+        colours = (theme.first, theme.second, theme.accent)
+        self.fills = [self.shape(colour, opacity=0.2) for colour in colours[:2]]
+        self.rims = [self.shape(colour, 7) for colour in colours[:2]]
+        self.trail, self.hand = self.shape(theme.ink, 4, 0.6), self.shape(theme.ink, 6)
+        # Count only for as long as the labels have room.
+        hops = next((n for n in range(2, 5) if abs(_at(n * self.hop) - 1j) < 0.15), 5)
+        self.counts = [self._mark(n, n * self.hop, theme.ink, 44) for n in range(hops)]
+        self.marks = [self._mark(*mark, 48) for mark in zip(numbers, self.turns, colours, strict=True)]
+        if abs(_at(self.turns[0]) - _at(self.turns[1])) < 0.25:
+            self.marks[1].write(self.marks[1].text, complex(_at(self.turns[1])) * (self.radius - 90))
+
+        self.heads = [
+            self.label(t, x + 255j, size=36, align="right") for t, x in (("count", NUMBERS), ("turn", ANGLES))
+        ]
+        self.tally = self._row("", "", theme.ink, 170j)
+        turns = [*map(self._turn_of, numbers[:2]), f"{self._degrees(numbers[2])}°"]
+        self.rows = [
+            self._row(str(n), turn, colour, y)
+            for n, turn, colour, y in zip(numbers, turns, colours, (170j, 65j, -75j), strict=True)
+        ]
+        total = sum(self._degrees(n) for n in numbers[:2])
+        working = f"{self._degrees(numbers[0])}° + {self._degrees(numbers[1])}° = {total}°" + (
+            f" → {total - 360}°" if total >= 360 else ""
+        )
+        self.working: list[Shape] = [
+            self.shape(theme.muted, 2).lines(NUMBERS - 130 - 5j, ANGLES + 10 - 5j),
+            self.label(
+                f"laps aside, {working}",
+                ANGLES - 185j,
+                size=36,
+                align="right",
+            ),
+        ]
+
+    def _degrees(self, count: int) -> int:
+        return round(self.k * count % self.analysis.modulus * 360 / self.analysis.modulus)
+
+    def _turn_of(self, count: int) -> str:
+        laps = self.k * count // self.analysis.modulus
+        return (f"{laps} lap{'s' * (laps > 1)} + " if laps else "") + f"{self._degrees(count)}°"
+
+    def _row(self, count: str, turn: str, colour: str, y: complex) -> list[Label]:
+        return [
+            self.label(count, NUMBERS + y, colour, 76, "right", True),
+            self.label(turn, ANGLES + y, colour, 68, "right"),
+        ]
+
+    def _mark(self, number: int, turn: float, colour: str, size: float) -> Label:
+        return self.label(str(number), complex(_at(turn)) * (self.radius + 80), colour, size, bold=True)
+
+    def turn(self, hops: float, first: float, second: float, joined: float) -> None:
+        self.hand.arrow(_at(hops * self.hop) * np.array([0, self.radius - 30]), 24)
+        self.trail.path(_at(np.linspace(max(hops - 1, 0), hops, 30) * self.hop) * 120)
+        self.tally[0].write(str(round(hops)))
+        self.tally[1].write(self._turn_of(round(hops)))
+        starts, turns = (0, self.turns[0] * joined), (self.turns[0] * first, self.turns[1] * second)
+        radii = self.radius - 45, self.radius - 95 + 25 * joined
+        for fill, rim, start, turn, radius in zip(self.fills, self.rims, starts, turns, radii, strict=True):
+            arc = _at(start + np.linspace(0, turn, 80)) * radius
+            fill.path([0, *arc, 0])
+            rim.arrow(arc, 22)
