@@ -52,7 +52,9 @@ def write_mp4(
         (scratch / "captions.srt").write_text(subtitles, encoding="utf-8")
         streams.append(ffmpeg.input(_file(scratch / "captions.srt"))["s"])
         options |= {"c:s": "mov_text", "metadata:s:s:0": "language=eng", "disposition:s:0": "0"}
-    command = ffmpeg.output(*streams, _file(target), format="mp4", movflags="+faststart", **options)
+    # Left to itself, ffmpeg picks a timescale so fine that a chapter of 45 seconds overflows it.
+    options |= {"movflags": "+faststart", "movie_timescale": "1000"}
+    command = ffmpeg.output(*streams, _file(target), format="mp4", **options)
     _run(command, f"write {target}", None if sound is None else sound.tobytes())
 
 

@@ -42,7 +42,7 @@ class Coil(Panel):
         p, side, end = self.analysis.modulus, np.cos(turned * np.pi / 2), np.sin(turned * np.pi / 2)
         # A mix of all the clocks' planes is one more true view of the points, and looks like none of them.
         cloud = np.exp(1j * swirl * np.linspace(-1, 1.4, len(self.planes))) @ self.planes
-        cloud = 1.5 * cloud.real + 1j * cloud.imag
+        cloud = cloud + 0.5 * np.real(cloud)
         coil = self.along * side + self.places.real * end + 1j * self.places.imag
         arrived = np.sin(np.clip(sorted_ * 1.6 - 0.6 * np.arange(p) / p, 0, 1) * np.pi / 2) ** 2
         self.dots.put(cloud + (coil - cloud) * arrived, 1 - 0.5 * self.places.real / self.radius * side * end)
