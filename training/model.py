@@ -44,12 +44,10 @@ class Attended:
     """[d_model]: the stream if every head attended to `=` alone."""
     W_O: Tensor
 
-    def read(self, matrix: Tensor, bias: Tensor, dtype: torch.dtype | None = None) -> Tensor:
+    def read(self, matrix: Tensor, bias: Tensor) -> Tensor:
         """stream @ matrix.T + bias, as [pair, row of matrix]."""
         per_head = (self.W_O.T @ matrix.T).unflatten(0, (len(self.values), -1))
-        parts = (self.values @ per_head, matrix @ self.base + bias, self.attention)
-        table, base, attention = (part.to(dtype or matrix.dtype) for part in parts)
-        return self.pairs.mix(table, base, attention)
+        return self.pairs.mix(self.values @ per_head, matrix @ self.base + bias, self.attention)
 
 
 def attend(w: Weights, pairs: Pairs) -> Attended:
@@ -67,12 +65,12 @@ def attend(w: Weights, pairs: Pairs) -> Attended:
 
 
 def forward(w: Weights, pairs: Pairs, dtype: torch.dtype | None = None) -> tuple[Tensor, Tensor]:
-    """Logits [pair, p + 1] and activations [pair, neuron]. `dtype` is that of the big products."""
+    """Logits [pair, p + 1] and activations [pair, neuron]. `dtype` is that of the one big product."""
     stream = attend(w, pairs)
-    activations = stream.read(w["W_in"], w["b_in"], dtype).relu_()
+    activations = stream.read(w["W_in"], w["b_in"]).relu_()
     direct = stream.read(w["W_U"].T, w["b_out"] @ w["W_U"])
-    W_L = (w["W_U"].T @ w["W_out"]).to(activations.dtype)
-    return direct + activations @ W_L.T, activations
+    W_L, dtype = w["W_U"].T @ w["W_out"], dtype or activations.dtype
+    return direct + activations.to(dtype) @ W_L.to(dtype).T, activations
 
 
 def losses(logits: Tensor, answers: Tensor) -> Tensor:

@@ -110,7 +110,7 @@ class TrainOptions(TypedDict, total=False):
     neurons: int
     """Width of the MLP. [default: 512]"""
     precision: str
-    """float32, or bfloat16 for the big products. [default: float32]"""
+    """float32, or bfloat16 for the largest product. [default: float32]"""
     checkpoint_every: int
     """Steps between checkpoints. [default: 25, and closer at the start]"""
     device: str

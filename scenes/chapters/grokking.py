@@ -29,7 +29,7 @@ class Grokking(Storyboard):
         self.follow(table, fit.first(), -455 - 40j)
         self.follow(chart, fit.first(), 315 - 40j)
         self.play(steps[at.fitted], fit.part(0.12, 0.92), slow_start)
-        self.play(steps[at.stirring], wait.part(0.25))
+        self.play(steps[at.stirring], wait.part(0.38))
         self.play(steps[at.grokked], leap)
         self.play(steps[at.settled], name.part(0, 0.8))
         self.poster_time = leap.part(0.55).start

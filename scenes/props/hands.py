@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..layout import dial
-from ..marks import Label, Shape
+from ..layout import dial, spread
+from ..marks import Label
 from ..panels import Clock
 from ..panels.panel import Panel
 
@@ -30,39 +30,33 @@ class Hands(Panel):
         # Count only for as long as the labels have room.
         hops = next((n for n in range(2, 5) if abs(_at(n * self.hop) - 1j) < 0.15), 5)
         self.counts = [self._mark(n, n * self.hop, theme.ink, 44) for n in range(hops)]
-        self.marks = [self._mark(*mark, 48) for mark in zip(numbers, self.turns, colours, strict=True)]
-        if abs(_at(self.turns[0]) - _at(self.turns[1])) < 0.25:
-            self.marks[1].write(self.marks[1].text, complex(_at(self.turns[1])) * (self.radius - 90))
+        apart = (self.turns[1] - self.turns[0] + 0.5) % 1 - 0.5
+        places = [*(self.turns[0] + spread([0, apart], 0.04, -1, 1)), self.turns[2]]
+        self.marks = [self._mark(*mark, 48) for mark in zip(numbers, places, colours, strict=True)]
 
-        self.heads = [
-            self.label(t, x + 255j, size=36, align="right") for t, x in (("count", NUMBERS), ("turn", ANGLES))
-        ]
+        self.label("count", NUMBERS + 255j, size=36, align="right")
+        self.label("turn", ANGLES + 255j, size=36, align="right")
         self.tally = self._row("", "", theme.ink, 170j)
-        turns = [*map(self._turn_of, numbers[:2]), f"{self._degrees(numbers[2])}°"]
+        # b's angle takes up the rounding, so that the sum on screen adds up.
+        first, last = self._degrees(numbers[0]), self._degrees(numbers[2])
+        second = (last - first) % 360
+        turns = [f"{self._laps(numbers[0])}{first}°", f"{self._laps(numbers[1])}{second}°", f"{last}°"]
         self.rows = [
             self._row(str(n), turn, colour, y)
             for n, turn, colour, y in zip(numbers, turns, colours, (170j, 65j, -75j), strict=True)
         ]
-        total = sum(self._degrees(n) for n in numbers[:2])
-        working = f"{self._degrees(numbers[0])}° + {self._degrees(numbers[1])}° = {total}°" + (
-            f" → {total - 360}°" if total >= 360 else ""
+        working = f"laps aside, {first}° + {second}° = {first + second}°" + f" → {last}°" * (
+            first + second >= 360
         )
-        self.working: list[Shape] = [
-            self.shape(theme.muted, 2).lines(NUMBERS - 130 - 5j, ANGLES + 10 - 5j),
-            self.label(
-                f"laps aside, {working}",
-                ANGLES - 185j,
-                size=36,
-                align="right",
-            ),
-        ]
+        rule = self.shape(theme.muted, 2).lines(NUMBERS - 130 - 5j, ANGLES + 10 - 5j)
+        self.working = [rule, self.label(working, ANGLES - 185j, size=40, align="right")]
 
     def _degrees(self, count: int) -> int:
         return round(self.k * count % self.analysis.modulus * 360 / self.analysis.modulus)
 
-    def _turn_of(self, count: int) -> str:
+    def _laps(self, count: int) -> str:
         laps = self.k * count // self.analysis.modulus
-        return (f"{laps} lap{'s' * (laps > 1)} + " if laps else "") + f"{self._degrees(count)}°"
+        return f"{laps} lap{'s' * (laps > 1)} + " if laps else ""
 
     def _row(self, count: str, turn: str, colour: str, y: complex) -> list[Label]:
         return [
@@ -77,7 +71,7 @@ class Hands(Panel):
         self.hand.arrow(_at(hops * self.hop) * np.array([0, self.radius - 30]), 24)
         self.trail.path(_at(np.linspace(max(hops - 1, 0), hops, 30) * self.hop) * 120)
         self.tally[0].write(str(round(hops)))
-        self.tally[1].write(self._turn_of(round(hops)))
+        self.tally[1].write(f"{self._laps(round(hops))}{self._degrees(round(hops))}°")
         starts, turns = (0, self.turns[0] * joined), (self.turns[0] * first, self.turns[1] * second)
         radii = self.radius - 45, self.radius - 95 + 25 * joined
         for fill, rim, start, turn, radius in zip(self.fills, self.rims, starts, turns, radii, strict=True):

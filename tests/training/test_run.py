@@ -1,7 +1,9 @@
 import json
+import shutil
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -133,3 +135,18 @@ def test_bad_settings_are_refused_before_anything_is_written(tmp_path, text, mes
     with pytest.raises(UserError, match=message):
         api.train(tmp_path / "run", config=tmp_path / "bad.toml")
     assert not (tmp_path / "run").exists()
+
+
+def test_a_stored_run_in_format_1_opens_whole_and_trains_on(tmp_path):
+    """Every later version must pass this with the folder unchanged."""
+    folder = shutil.copytree(Path(__file__).with_name("format_1"), tmp_path / "run")
+    run = Run.open(folder)
+    assert (run.settings.modulus, run.settings.seed, run.steps, len(run.task.train)) == (
+        7,
+        5,
+        [0, 10, 20],
+        14,
+    )
+    np.testing.assert_allclose(api.analyse(folder).measures.objective, run.loss_log()[run.steps], rtol=1e-5)
+    api.train(folder, steps=30, device="cpu")
+    assert Run.open(folder).loss_log()[30] < run.loss_log()[20]
