@@ -13,10 +13,10 @@ from ..core.files import replacing
 from ..core.freshness import code_version, key_of
 from ..core.progress import SILENT, Reporter
 from ..training.run import Run
-from .choices import BY_RULE, MAX_CLOCKS, Choices
+from .choices import BY_RULE, Choices
 from .featured import choose_neurons, choose_sum, trained_twin
 from .phases import Curves, tell_story
-from .results import Analysis, Measures, nearest_index
+from .results import MAX_CLOCKS, Analysis, Measures, nearest_index
 from .series import Row, read_series, write_series
 
 FREQUENCIES = "frequencies.json"
@@ -34,13 +34,13 @@ def analyse(run: Run, choices: Choices = BY_RULE, reporter: Reporter = SILENT) -
     code = [code_version(HERE, f"{name}.py") for name in MEASURING_CODE] + [
         code_version(HERE.with_name("training"), f"{name}.py") for name in MODEL_CODE
     ]
-    home = run.folder.absolute() / "cache" / "analysis" / key_of(run.identity, reference, code)
-    home.parent.mkdir(parents=True, exist_ok=True)
+    home = run.folder.absolute() / "cache" / "analysis" / key_of(run.identity, code) / str(steps[reference])
+    home.mkdir(parents=True, exist_ok=True)
     trained = np.isin(np.arange(p * p), run.task.train).reshape(p, p)
 
-    with FileLock(home.parent.with_suffix(".lock")):
+    with FileLock(home.parents[1].with_suffix(".lock")):
         if not (home / "measures").exists():
-            for stale in home.parent.iterdir():
+            for stale in set(home.parents[1].iterdir()) - {home.parent}:
                 shutil.rmtree(stale)
             _measure(run, int(steps[reference]), home / "measures", reporter)
         m = Measures(**read_series(home / "measures"))
@@ -54,16 +54,15 @@ def analyse(run: Run, choices: Choices = BY_RULE, reporter: Reporter = SILENT) -
             groups = [np.flatnonzero(m.neuron_frequency[reference] == k) for k in keys]
             _feature(run, int(steps[reference]), pair, neurons, groups, featured, reporter)
 
-    # With no key frequencies, the strongest few show what a clock that never formed looks like.
-    strongest = (np.argsort(-m.spectrum_neuron_logit[reference])[:3] + 1).tolist()
-    clocks = choices.frequencies or tuple(sorted(by_strength[:MAX_CLOCKS] or strongest))
+    # Without key frequencies there are no clocks to show: any weights make a rough circle on their own plane.
+    clocks = (choices.frequencies or tuple(sorted(by_strength[:MAX_CLOCKS]))) if keys else ()
     accuracies = m.train_accuracy, m.test_accuracy
     curves = Curves(steps, *accuracies, m.test_loss, m.sum_squared_weights, run.loss_log())
     story = tell_story(curves, bool(keys), [step for step in choices.boundaries or () if step <= steps[-1]])
     return Analysis(
         folder=run.folder.absolute(),
         identity=run.identity,
-        key=key_of(home.name, featured.name, run.settings, clocks, story),
+        key=key_of(home.parent.name, home.name, featured.name, run.settings, clocks, story),
         settings=run.settings,
         steps=steps,
         trained=trained,

@@ -9,10 +9,10 @@ import numpy as np
 from ..core.errors import UserError, check_range
 from ..core.files import write_bytes
 from ..training.run import Run
+from .results import MAX_CLOCKS
 
 FILE = "choices.json"
 MAX_NEURONS = 64
-MAX_CLOCKS = 8
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,15 @@ from itertools import pairwise
 import numpy as np
 
 HIGH_ACCURACY = 0.99
+# Each wrong answer costs at least ln 2.
+SURELY_FITTED_LOSS = (1 - HIGH_ACCURACY) * np.log(2)
 PHASE_NAMES = ("memorisation", "circuit formation", "cleanup", "stable")
 
 
 class Outcome(StrEnum):
     GROKKED = "grokked"
     NO_DELAY = "generalised with no delay"
+    UNSEEN = "generalised between checkpoints"
     MEMORISED = "memorised only"
     PART_WAY = "stopped part-way"
     NEVER_FITTED = "never fitted"
@@ -83,10 +86,14 @@ def tell_story(curves: Curves, has_keys: bool, by_hand: Sequence[int] = ()) -> S
 def _classify(curves: Curves, fitted: int | None, grokked: int | None) -> Outcome:
     if fitted is None:
         return Outcome.NEVER_FITTED
-    since_fitted = curves.steps >= fitted
     if grokked is not None:
-        prompt = grokked <= 3 * fitted or curves.test_accuracy[since_fitted][0] >= 0.8
-        return Outcome.NO_DELAY if prompt else Outcome.GROKKED
+        # Where checkpoints are far apart, the loss log shows sooner that the model had fitted.
+        fitted_by = min([fitted, *np.flatnonzero(curves.loss_log <= SURELY_FITTED_LOSS)[:1]])
+        close_behind = curves.test_accuracy[curves.steps >= fitted][0] >= 0.8
+        if grokked <= 3 * fitted_by or (close_behind and fitted == fitted_by):
+            return Outcome.NO_DELAY
+        seen_waiting = ((curves.steps > 3 * fitted_by) & (curves.steps < grokked)).any()
+        return Outcome.GROKKED if seen_waiting or not close_behind else Outcome.UNSEEN
     last = curves.steps[-1]
     before, lately = (curves.median(curves.test_loss, x * last, (x + 0.2) * last) for x in (0.6, 0.8))
     return Outcome.PART_WAY if fitted < 0.6 * last and lately < 0.99 * before else Outcome.MEMORISED
@@ -128,4 +135,4 @@ def _cleanup_end(curves: Curves, circuit: int, grokked: int) -> int | None:
     # While the weights are still shrinking there is no final level to measure the fall against.
     if not (middle < last and fall > 0 and drift < 0.05 * fall):
         return None
-    return curves.first((curves.steps > circuit) & (squares <= top - 0.95 * fall))
+    return curves.first((curves.steps > circuit) & (curves.steps >= grokked) & (squares <= top - 0.95 * fall))

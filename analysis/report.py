@@ -69,6 +69,7 @@ def summary(analysis: Analysis) -> str:
         "Outcome": story.outcome.value,
         "Checkpoints": f"{len(analysis.steps):,}, to step {analysis.steps[-1]:,}",
         "Key frequencies": ", ".join(map(str, analysis.key_frequencies)) or "none",
+        "Reference step": f"{analysis.steps[analysis.reference]:,}",
         "99% on training pairs": reached(story.fitted_step),
         "99% on test pairs": reached(story.grokking_step),
         **{

@@ -13,6 +13,8 @@ from .featured import trained_twin
 from .phases import Story
 from .series import read_series
 
+MAX_CLOCKS = 8
+
 
 @dataclass(frozen=True)
 class Measures:
@@ -111,7 +113,7 @@ class Analysis:
     pair: tuple[int, int]
     neurons: tuple[int, ...]
     clocks: tuple[int, ...]
-    """The frequencies to show as clocks."""
+    """The frequencies to show as clocks; none in a run without key frequencies."""
     measures_folder: Path
     featured_folder: Path
 
@@ -195,7 +197,7 @@ class Analysis:
         all of a finished clock. A frequency outside K gets the scale of the key clocks, so that a clock
         that never formed is not blown up to look like one.
         """
-        peers = (k,) if k in self.key_frequencies else (k, *(self.key_frequencies or self.clocks))
+        peers = (k,) if k in self.key_frequencies else (k, *self.key_frequencies)
         dots = [self.measures.clock_dots[:, peer - 1].astype(np.float32) @ [1, 1j] for peer in peers]
         radius = max(np.abs(cloud[self.reference]).mean() for cloud in dots)
         extent = max(1.25 * radius, *(np.quantile(np.abs(cloud), 0.85, axis=1).max() for cloud in dots))

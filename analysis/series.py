@@ -6,6 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
+from ..core.errors import UserError
+
 Row = Mapping[str, object]
 """One checkpoint's arrays and numbers, by name."""
 
@@ -30,4 +32,6 @@ def write_series(folder: Path, count: int, rows: Iterable[Row]) -> None:
 
 def read_series(folder: Path) -> dict[str, np.ndarray]:
     """Memory-mapped and read-only."""
+    if not folder.is_dir():
+        raise UserError("The run or its cache has changed since this analysis was made. Analyse it again.")
     return {path.stem: np.asarray(np.load(path, mmap_mode="r")) for path in folder.glob("*.npy")}

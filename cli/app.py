@@ -6,35 +6,29 @@ from collections.abc import Sequence
 from cyclopts import App, CycloptsError, Parameter
 
 from ..core.errors import UserError
-from . import commands
-from .figure import figure
 
 INTERRUPTED = 130
 
-app = App(
-    name="grokfilm",
-    help="Train the transformer that groks modular addition, and film what happens inside it.",
-    default_parameter=Parameter(negative=()),
-    result_action="return_value",
-    suppress_keyboard_interrupt=False,
-)
-COMMANDS = (
-    commands.make,
-    commands.train,
-    commands.analyse,
-    commands.render,
-    figure,
-    commands.script,
-    commands.list_,
-    commands.doctor,
-)
-for order, command in enumerate(COMMANDS):
-    app.command(command, sort_key=order)
+
+def _build() -> App:
+    from .commands import analyse, doctor, list_, make, render, script, train
+    from .figure import figure
+
+    app = App(
+        name="grokfilm",
+        help="Train the transformer that groks modular addition, and film what happens inside it.",
+        default_parameter=Parameter(negative=()),
+        result_action="return_value",
+        suppress_keyboard_interrupt=False,
+    )
+    for order, command in enumerate((make, train, analyse, render, figure, script, list_, doctor)):
+        app.command(command, sort_key=order)
+    return app
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     try:
-        app(arguments, exit_on_error=False, print_error=False)
+        _build()(arguments, exit_on_error=False, print_error=False)
     except KeyboardInterrupt:
         print("Stopped. The same command carries on from here.", file=sys.stderr)
         return INTERRUPTED

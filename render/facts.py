@@ -8,7 +8,7 @@ import numpy as np
 from num2words import num2words
 
 from ..analysis.phases import Outcome
-from ..analysis.results import Analysis
+from ..analysis.results import MAX_CLOCKS, Analysis
 from ..assets import labels
 from ..scenes.catalogue import Staging
 from ..scenes.moments import Moments
@@ -71,9 +71,13 @@ def _of_the_run(run: Analysis, at: Moments) -> dict[str, object]:
         "grokked": story.outcome == Outcome.GROKKED,
         "no_delay": story.outcome == Outcome.NO_DELAY,
         "part_way": story.outcome == Outcome.PART_WAY,
+        "delay_unseen": story.outcome == Outcome.UNSEEN,
+        "memorised_first": m.test_accuracy[at.fitted] < 0.5,
+        "waits": m.test_accuracy[at.fitted] < 0.5 and run.steps[at.stirring] >= 2 * run.steps[at.fitted],
+        "reference_step": whole(run.steps[run.reference]),
         "long_wait": run.steps[at.stirring] - run.steps[at.fitted] >= 2000,
-        "fitted_step": "never" if story.fitted_step is None else whole(story.fitted_step),
-        "grokking_step": "never" if story.grokking_step is None else whole(story.grokking_step),
+        "fitted_step": "" if story.fitted_step is None else whole(story.fitted_step),
+        "grokking_step": "" if story.grokking_step is None else whole(story.grokking_step),
         "fitted_test_accuracy": percent(m.test_accuracy[at.fitted]),
         "final_train_accuracy": percent(m.train_accuracy[-1]),
         "final_test_accuracy": percent(m.test_accuracy[-1]),
@@ -90,13 +94,14 @@ def _of_the_circuit(run: Analysis, at: Moments) -> dict[str, object]:
     return {
         "has_keys": keys,
         "one_clock": len(keys) == 1,
+        "few_keys": 1 < len(keys) <= MAX_CLOCKS,
+        "lead_repeats": at.lead_clock > 1,
         "clock_count": num2words(len(keys)),
         "key_frequencies": listed(keys),
         "lead_frequency": whole(at.lead_clock),
         "star_on_ring": at.star_error(at.lead_clock, end) < 20,
         "vote_winner": whole(winner),
         "votes_pick_answer": winner == run.answer,
-        "plaid_mostly_waves": after[:2].sum() > 0.5,
         "bend_makes_stripes": after[2] > 3 * before[2],
         "stripe_share": percent(after[2]),
         "rivals": listed(sorted(at.neighbours()) if keys else []),
@@ -140,7 +145,8 @@ def _of_the_phases(run: Analysis, at: Moments) -> dict[str, object]:
         "decay_all_along": m.sum_squared_weights[formed] < 0.9 * m.sum_squared_weights[forming],
         "gini_jumps": m.gini_neuron_logit[clean] > m.gini_neuron_logit[cleaning] + 0.1,
         "plaids_snap": purity[clean] > max(0.85, purity[cleaning] + 0.02),
-        "stars_settle": all(at.star_error(k, clean) < 20 for k in run.clocks if k in keys),
+        "stars_settle": max([at.star_error(k, clean) if k in keys else 180 for k in run.clocks] or [180])
+        < 20,
         "test_collapses": m.test_accuracy[clean] >= 0.99,
         "cleanup_test_accuracy": percent(m.test_accuracy[clean]),
         "cleanup_guess": whole(run.logits[clean].argmax()),

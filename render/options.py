@@ -60,6 +60,8 @@ class VideoOptions:
         if self.between is not None and not 0 <= self.between[0] < self.between[1]:
             raise UserError(f"between takes an earlier step and then a later one, not {self.between}.")
         _ = self.max_bytes
+        if self.max_size != VideoOptions.max_size and self.format != "gif":
+            raise UserError("max_size applies only to --format gif.")
 
     @property
     def width(self) -> int:

@@ -83,7 +83,7 @@ def _sections(path: Path, known: Collection[str] | None) -> dict[str, _Section]:
             if seconds is not None and not SHORTEST_BEAT <= seconds <= LONGEST_BEAT:
                 raise UserError(f"{where}: a beat lasts from {SHORTEST_BEAT:g}s to {LONGEST_BEAT:g}s.")
             sections[name], line = _Section(path, number, seconds), line[header.end() :]
-        line = "" if line.lstrip().startswith("#") else line
+        line = re.sub(r"^\s*#.*|\s#\s.*", "", line)
         if name is not None:
             sections[name] = replace(sections[name], template=f"{sections[name].template}{line}\n")
             if len(sections[name].template) > MAX_BEAT_CHARACTERS:
@@ -106,9 +106,14 @@ def _fill(section: _Section, facts: Mapping[str, str | bool]) -> tuple[Word, ...
             raise mistake(node.lineno, "a script takes only {{ fact }} and {% if %} with and, or, not.")
         if isinstance(node, nodes.Name) and node.name not in facts:
             raise mistake(node.lineno, unknown("placeholder", node.name, facts))
+        for printed in node.nodes if isinstance(node, nodes.Output) else ():
+            if isinstance(printed, nodes.Name) and isinstance(facts.get(printed.name), bool):
+                raise mistake(printed.lineno, f"{printed.name} is a yes or no. Use it in {{% if %}}.")
         if isinstance(node, nodes.TemplateData) and (stray := re.search("[{}]", _blank_pairs(node.data))):
             line = node.lineno + node.data.count("\n", 0, stray.start())
-            raise mistake(line, "write a fact as {{ fact }}, and two readings as {shown|spoken}.")
+            raise mistake(
+                line, "write a fact as {{ fact }}, and two readings as {shown|spoken} with no fact inside."
+            )
     return words_of(_JINJA.from_string(tree).render(facts))
 
 

@@ -2,6 +2,7 @@
 
 import logging
 import math
+import signal
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from fractions import Fraction
@@ -98,7 +99,7 @@ def draw(stretches: Sequence[Stretch], label: str, reporter: Reporter) -> list[P
 
         with reporter.task(label, sum(len(stretch.moments) for stretch in missing)) as advance:
             done = 0
-            workers = Parallel(n_jobs=-1, return_as="generator_unordered")
+            workers = Parallel(-1, return_as="generator_unordered", initializer=_leave_ctrl_c_to_the_parent)
             for frames in workers(delayed(_draw_one)(stretch) for stretch in missing):
                 done += frames or 0
                 advance(done, "")
@@ -119,6 +120,10 @@ def load_manim() -> None:
     import_module("manim")
     root.setLevel(level)
     root.handlers[:] = handlers
+
+
+def _leave_ctrl_c_to_the_parent() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
 def _draw_one(stretch: Stretch) -> int:

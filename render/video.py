@@ -46,7 +46,7 @@ class Studio:
     def render(self, name: str, out: Path) -> Result:
         scenes, kind = scenes_in(name, self.analysis), self.options.format
         beats = self.beats(scenes)
-        extras = [".png", *([".srt", ".vtt"] if any(beat.words for beat in beats) else [])]
+        extras = [".png", *([".srt", ".vtt"] if self._has_subtitles(scenes) else [])]
         files = [out / f"{name}{suffix}" for suffix in (f".{kind}", *(extras if kind == "mp4" else []))]
         # The theme, script and voice count by their content, not by their names.
         options = replace(self.options, theme="", script=None, voice="")
@@ -103,6 +103,9 @@ class Studio:
     def title(self) -> str:
         return f"Learning (a + b) mod {self.analysis.modulus}, seed {self.analysis.settings.seed}"
 
+    def _has_subtitles(self, scenes: Sequence[str]) -> bool:
+        return not self.options.burn_captions and any(beat.words for beat in self.beats(scenes))
+
     def _speak(self, beats: Sequence[Beat]) -> None:
         if beats:
             self.voice.check([beat.name for beat in beats if beat.words])
@@ -122,14 +125,16 @@ class Studio:
         starts = [start for start, _ in timeline.placed()]
         titles = [SCENES[scene].title for scene in scenes]
         chapters = list(zip(titles, starts, [*starts[1:], timeline.seconds], strict=True))
-        subtitles = captions.as_srt(lines)
-        soft = "" if self.options.burn_captions else subtitles
+        subtitles = captions.as_srt(lines) if self._has_subtitles(scenes) else ""
         with replacing(target) as partial:
-            encoder.write_mp4(partial, drawn, timeline.sound(), soft, chapters, self.title, scratch)
+            encoder.write_mp4(partial, drawn, timeline.sound(), subtitles, chapters, self.title, scratch)
         stretches.draw_poster(self.shots(timeline)[0], target.with_suffix(".png"))
-        if any(beat.words for beat in self.beats(scenes)):
-            write_bytes(target.with_suffix(".srt"), subtitles.encode())
-            write_bytes(target.with_suffix(".vtt"), captions.as_vtt(lines).encode())
+        for suffix, text in ((".srt", subtitles), (".vtt", captions.as_vtt(lines))):
+            if self._has_subtitles(scenes):
+                write_bytes(target.with_suffix(suffix), text.encode())
+            else:
+                # Players would show an earlier render's captions over this one.
+                target.with_suffix(suffix).unlink(missing_ok=True)
 
     def _write_gif(self, name: str, scenes: Sequence[str], target: Path, scratch: Path) -> None:
         def draw(grade: Grade) -> list[Path]:

@@ -24,6 +24,7 @@ REPOSITORY = "rhasspy/piper-voices"
 PACE = 0.96
 LETTERS_PER_SECOND = 16.5
 SENTENCE_PAUSE, CLAUSE_PAUSE = 0.3, 0.12
+AUDIO_SUFFIXES = ".wav .mp3 .m4a .aac .flac .ogg .opus .aif .aiff .caf .wma .webm .mp4".split()  # noqa: SIM905
 _PIPER_NAME = re.compile(r"(([a-z]{2,3})_[A-Z]{2})-([\w-]+)-(x_low|low|medium|high)")
 
 
@@ -130,7 +131,7 @@ class Recordings(Voice):
         self.folder = folder
         self.files: dict[str, list[Path]] = {}
         for file in sorted(folder.iterdir()):
-            if file.is_file() and not file.name.startswith("."):
+            if file.suffix.lower() in AUDIO_SUFFIXES and not file.name.startswith("."):
                 self.files.setdefault(file.stem.lower(), []).append(file)
 
     @cached_property

@@ -70,7 +70,9 @@ SCENES = {
     "spectrum": Entry("The spectrum", "extras.Spectra"),
     "progress": Entry("Progress measures", "extras.Progress"),
     "overview": Entry("Overview", "loops.Overview", loop_seconds=15),
-    "clocks-loop": Entry("Clocks", "loops.ClocksLoop", loop_seconds=10),
+    "clocks-loop": Entry(
+        "Clocks", "loops.ClocksLoop", Need("key frequencies", lambda run: run.clocks), loop_seconds=10
+    ),
     "plaids-loop": Entry("Neurons", "loops.PlaidsLoop", loop_seconds=10),
     "table-loop": Entry("Sums answered correctly", "loops.TableLoop", loop_seconds=10),
     "spectrum-loop": Entry("The spectrum", "loops.SpectrumLoop", loop_seconds=10),

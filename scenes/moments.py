@@ -48,10 +48,14 @@ class Moments:
 
     @cached_property
     def freeze(self) -> int:
-        """Late on the plateau: the last checkpoint at which test loss has not yet halved."""
-        first, last = self.phase("circuit formation")
-        loss = self.analysis.measures.test_loss[first : last + 1]
-        return first + int(np.flatnonzero(loss >= loss[0] / 2)[-1])
+        """Late on the plateau: the last checkpoint at which test loss has not yet halved, or the nearest
+        in the phase at which the circuit gets the featured sum right and the whole model does not."""
+        run, (first, last) = self.analysis, self.phase("circuit formation")
+        loss = run.measures.test_loss[first : last + 1]
+        late = first + int(np.flatnonzero(loss >= loss[0] / 2)[-1])
+        nearby = sorted(range(first, last + 1), key=lambda index: abs(index - late))
+        hidden = (i for i in nearby if run.circuit_logits(i).argmax() == run.answer != run.logits[i].argmax())
+        return next(hidden, late)
 
     def star_error(self, k: int, index: int) -> float:
         """How far the featured sum's star is from its ring, in degrees."""
@@ -61,7 +65,7 @@ class Moments:
     def lead_clock(self) -> int:
         """Of the clocks whose wave is slow enough to follow, the one that aims best; else the slowest."""
         run = self.analysis
-        shown = [k for k in run.clocks if k in run.key_frequencies] or run.key_frequencies or run.clocks
+        shown = [k for k in run.clocks if k in run.key_frequencies] or run.key_frequencies or [1]
         slow = [k for k in shown if 5 * k <= run.modulus] or [min(shown)]
         return min(slow, key=lambda k: self.star_error(k, run.reference))
 

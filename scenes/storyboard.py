@@ -19,9 +19,8 @@ from .catalogue import Staging
 from .cues import Cues, Span, Track, dissolve, ease, glide, steady
 from .marks import PIXEL, TEXT, Align, Label
 from .moments import Moments
-from .panels.curves import Curves
+from .panels import Clock, Curves, PhaseBar, StepCounter, Table
 from .panels.panel import Panel
-from .panels.phase_bar import PhaseBar, StepCounter
 from .warp import phase_by_phase
 
 M = TypeVar("M", bound=Mobject)
@@ -159,6 +158,12 @@ class Storyboard:
         bold: bool = False,
     ) -> Label:
         return self.enter(Label(text, colour or self.theme.ink, 0, size, align, bold), during, at, rise=12j)
+
+    def emblem(self, side: float) -> Clock | Table:
+        """One picture that stands for the model: the lead clock, or the table if there are no clocks."""
+        if self.analysis.clocks:
+            return Clock(self.analysis, self.theme, self.moments.lead_clock, side)
+        return Table(self.analysis, self.theme, 0.8 * side, axes=False)
 
     def spotlight(self, during: Span, chart: Curves, *names: str) -> None:
         """Dim the other curves, but leave their labels readable."""

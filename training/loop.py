@@ -27,7 +27,7 @@ def train_to_end(run: Run, device: str, reporter: Reporter) -> Run:
     checkpoints = dict(run.checkpoints)
     if run.step:
         _restore(run, trainer)
-        run.cut_loss_log(run.step + 1)
+        run.cut_loss_log()
         log = []
     else:
         log = [trainer.objective().item()]

@@ -29,7 +29,9 @@ class Plan:
 
     def carry_out(self, reporter: Reporter = SILENT) -> Run:
         if self.existing and not self.has_work:
-            return self.existing
+            # Asking for just the steps that a stopped run has made calls it finished.
+            is_shortened = self.existing.settings != self.settings
+            return replace(self.existing, settings=self.settings).commit() if is_shortened else self.existing
         from .loop import train_to_end
         from .trainer import pick_device
 

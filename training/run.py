@@ -111,13 +111,16 @@ class Run:
         return replace(self, step=max(checkpoints), checkpoints=checkpoints).commit()
 
     def loss_log(self) -> np.ndarray:
-        """The training objective at steps 0, 1, 2…, as far as it was logged and committed."""
+        """The training objective at steps 0, 1, 2…; empty if the weights were made elsewhere."""
         path = self.folder / LOSS_LOG
         try:
             with path.open() as file:
-                return np.fromiter((row.split(",")[1] for row in islice(file, 1, self.step + 2)), float)
-        except (ValueError, IndexError):
-            raise UserError(f"{path} is damaged. Restore it from a copy.") from None
+                log = np.fromiter((row.split(",")[1] for row in islice(file, 1, self.step + 2)), float)
+            if not self.trained_with or len(log) == self.step + 1:
+                return log
+        except (ValueError, IndexError, FileNotFoundError):
+            pass
+        raise UserError(f"{path} is missing or damaged. Restore it from a copy.")
 
     def log_losses(self, first_step: int, losses: Sequence[float]) -> None:
         with (self.folder / LOSS_LOG).open("ab") as file:
@@ -125,8 +128,9 @@ class Run:
             file.flush()
             os.fsync(file.fileno())
 
-    def cut_loss_log(self, rows: int) -> None:
+    def cut_loss_log(self) -> None:
         """Drop what a killed process logged after its last commit."""
+        rows = len(self.loss_log())
         with (self.folder / LOSS_LOG).open("r+b") as file:
             file.truncate(sum(map(len, islice(file, rows + 1))))
 

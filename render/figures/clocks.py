@@ -116,7 +116,7 @@ def _draw_votes(s: Sheet, ax: Axes, values: np.ndarray, last: bool) -> None:
 
 
 def _is_control(s: Sheet, k: int) -> bool:
-    return bool(s.run.key_frequencies) and k not in s.run.key_frequencies
+    return k not in s.run.key_frequencies
 
 
 def _face(s: Sheet, k: int) -> tuple[np.ndarray, np.ndarray]:
@@ -192,7 +192,4 @@ def _how_to_read(s: Sheet) -> str:
         f"The control, $k$ = {wording.listed(controls)}, is not among the key frequencies."
         if controls
         else "",
-        ""
-        if run.key_frequencies
-        else "The run has no key frequencies, so these are not clocks that it uses.",
     )

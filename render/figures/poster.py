@@ -31,14 +31,18 @@ def poster(s: Sheet) -> str:
         draw_charts(s, *charts, curves.gini_chart(s), curves.weights_chart(s), height=0.95)
         draw_spectra(s, height=0.75)
     notes = []
-    for draw, heading in ((draw_clocks, "Clocks"), (draw_plaids, "Neurons over all pairs")):
+    clocks = [(draw_clocks, "Clocks")] if run.clocks else []
+    for draw, heading in (*clocks, (draw_plaids, "Neurons over all pairs")):
         s.letter(0, s.y + 0.05)
         s.text(0.23, s.y + 0.05 + LINE / 2, f"{heading} {when}", LARGE, ha="left")
         s.y += LINE + 0.08
         notes.append(draw(s, 0.75 if s.narrow else 0.9))
+    hindsight = (
+        f"Key frequencies and the clocks' planes are chosen with hindsight {at_step(run, run.reference)}."
+    )
     return caption(
         f"An overview of {wording.model(run)}.",
         "" if s.narrow else f"Spectra are {when}.",
-        f"Key frequencies and the clocks' planes are chosen with hindsight {at_step(run, run.reference)}.",
+        hindsight if run.clocks else "The run has no key frequencies, and so no clocks.",
         *notes,
     )

@@ -1,5 +1,6 @@
 """A wave across the numbers turns out to be a clock, on which adding is turning."""
 
+from ...analysis.results import MAX_CLOCKS
 from ..cues import Span, Track, steady
 from ..panels import Clock, Clocks
 from ..props.coil import Coil
@@ -68,7 +69,9 @@ class Dials(Storyboard):
         self.poster_time = star.end - 0.4
 
     def _show_all(self, lead: Clock, beat: Span) -> None:
-        clocks = self.add(Clocks(self.analysis, self.theme, 1728, 840, finished=True), -45j)
+        run = self.analysis
+        built = run.key_frequencies if len(run.key_frequencies) <= MAX_CLOCKS else run.clocks
+        clocks = self.add(Clocks(run, self.theme, 1728, 840, built, finished=True), -45j)
         for i, span in enumerate(beat.part(0.2, 0.8).split(len(clocks.clocks))):
             clock = clocks.clocks[i]
             self.reveal(span, clock, clocks.captions[i])

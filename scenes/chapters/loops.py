@@ -21,7 +21,10 @@ class Overview(Loop):
     def construct(self) -> None:
         run, theme, (a, b) = self.analysis, self.theme, self.analysis.pair
         steps = self.begin(f"Learning (a + b) mod {run.modulus}")
-        self.follow(Clocks(run, theme, 1728, 365), None, 228j)
+        if run.clocks:
+            self.follow(Clocks(run, theme, 1728, 365), None, 228j)
+        else:
+            self.follow(Spectrum(run, theme, 1620, 230), None, 40 + 225j)
         self.follow(
             Plaids(run, theme, 760, 390, self.staging.natural_order, captions=False), None, 484 - 185j
         )

@@ -15,8 +15,9 @@ class Opening(Storyboard):
         for text, y in (("A tiny transformer, trained on", -60j), (f"(a + b) mod {run.modulus}", -135j)):
             self.add(Label(text, theme.muted, size=56, align="left"), LEFT + 28 + y)
 
-        clock = Clock(run, theme, self.moments.lead_clock, side=820)
-        self.follow(clock, None, 450)
-        self.hide(clock.ring, *clock.pointer)
+        emblem = self.emblem(820)
+        self.follow(emblem, None, 450)
+        if isinstance(emblem, Clock):
+            self.hide(emblem.ring, *emblem.pointer)
         self.start_at(run.steps[self.moments.phase("circuit formation")[0]])
         self.play(run.steps[self.moments.settled], title)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ..cues import Span, Track
-from ..panels import Clocks, Curves, Plaids, Table
+from ..panels import Clocks, Curves, Plaids, Spectrum, Table
 from ..panels.panel import Panel
 from ..storyboard import Storyboard
 
@@ -39,8 +39,19 @@ class Replay(Storyboard):
         return table
 
     def look_inside(self, during: Span, plaids_at: float = 0) -> list[Panel]:
-        """The clocks, and under each a neuron of its own if a featured one has its frequency."""
+        """The clocks, and under each a neuron of its own if a featured one has its frequency.
+
+        A run without clocks shows its spectrum in their place.
+        """
         run, theme = self.analysis, self.theme
+        if not run.clocks:
+            bars, wall = (
+                Spectrum(run, theme, 1620, 260),
+                Plaids(run, theme, 1728, 340, self.staging.natural_order),
+            )
+            self.follow(bars, during.first(), 40 + 200j)
+            self.follow(wall, during.at(plaids_at), -205j)
+            return [bars, wall]
         clocks = Clocks(run, theme, 1728, 370)
         self.follow(clocks, during.first(), 170j)
         self.admit_hindsight(clocks, 215j)

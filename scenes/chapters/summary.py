@@ -3,7 +3,7 @@
 from ...analysis.phases import Outcome
 from ...assets.labels import percent
 from ..cues import Span, Track
-from ..panels import Clock, Curves, Plaids
+from ..panels import Curves, Plaids
 from ..panels.panel import Panel
 from ..storyboard import Storyboard
 from ..warp import slow_start
@@ -31,8 +31,7 @@ class Summary(Storyboard):
             card = self.enter(Panel(run, theme), span.at(0.15), 590 * (i - (len(phases) - 1) / 2) - 285j)
             card.label(phase.name, 175j, theme.phase(phase.name), 44, bold=True)
             shown = run.steps[at.freeze] if phase.name == "circuit formation" else self.stored(phase.end)
-            clock = Clock(run, theme, at.lead_clock, 270).show(shown).shift(card.anchor.place(-125 - 8j))
-            card.add(clock)
+            card.add(self.emblem(270).show(shown).shift(card.anchor.place(-125 - 8j)))
             plaid = Plaids(run, theme, 220, 220, self.staging.natural_order, False, [at.lead_slot]).show(
                 shown
             )
@@ -47,12 +46,11 @@ class Summary(Storyboard):
 
     def _credit(self, beat: Span) -> None:
         run, theme, s = self.analysis, self.theme, self.analysis.settings
-        clock = Clock(run, theme, self.moments.lead_clock, side=680)
-        self.enter(clock, beat.first(), 520 - 30j)
-        self.drive(clock, clock.show, Track(run.steps[0]).to(run.steps[run.reference], beat.part(0, 0.9)))
+        emblem = self.enter(self.emblem(680), beat.first(), 520 - 30j)
+        self.drive(emblem, emblem.show, Track(run.steps[0]).to(run.steps[run.reference], beat.part(0, 0.9)))
         recipe = (
             f"(a + b) mod {s.modulus}, trained on {percent(run.trained.mean())} of the sums",
-            f"One layer: width {s.d_model}, {s.heads} heads, {s.neurons} neurons",
+            f"One {s.heads}-head layer: width {s.d_model}, {s.neurons} neurons",
             f"AdamW, rate {s.lr:g}, weight decay {s.weight_decay:g}, seed {s.seed}",
         )
         self.say("This run", beat.first(), -864 + 270j, theme.muted, align="left")

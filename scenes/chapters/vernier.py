@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...analysis.results import MAX_CLOCKS
 from ..cues import Span, Track, steady
 from ..layout import spread
 from ..panels import Clock, Scores
@@ -9,7 +10,6 @@ from ..panels.panel import Panel
 from ..storyboard import LEFT, Storyboard
 
 WIDTH, MIDDLE = 1500, 105
-MOST_ROWS = 8
 ROWS_TOP, ROWS_HEIGHT, TOTAL = 395, 440, -270j
 
 
@@ -56,9 +56,9 @@ class Vernier(Storyboard):
     def _all_clocks(self, others: Span, add: Span, winner: Span) -> None:
         run, theme = self.analysis, self.theme
         waves, names = run.logit_waves(run.reference), [f"clock {k}" for k in run.key_frequencies]
-        if len(waves) > MOST_ROWS:
-            waves = np.vstack([waves[: MOST_ROWS - 1], waves[MOST_ROWS - 1 :].sum(0)])
-            names = [*names[: MOST_ROWS - 1], "the rest"]
+        if len(waves) > MAX_CLOCKS:
+            waves = np.vstack([waves[: MAX_CLOCKS - 1], waves[MAX_CLOCKS - 1 :].sum(0)])
+            names = [*names[: MAX_CLOCKS - 1], "the rest"]
         pitch = min(ROWS_HEIGHT / len(waves), 170)
         gain, levels = (
             0.46 * pitch / np.abs(waves).max(),

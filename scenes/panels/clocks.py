@@ -7,6 +7,7 @@ import numpy as np
 
 from ...analysis.results import Analysis
 from ...assets.theme import Theme
+from ...core.errors import UserError
 from ..layout import dial, grid
 from ..marks import TEXT
 from .panel import Panel
@@ -29,6 +30,8 @@ class Clock(Panel):
         radius: float | None = None,
     ) -> None:
         super().__init__(analysis, theme)
+        if not analysis.clocks:
+            raise UserError("This run has no key frequencies, so it has no clocks to show.")
         self.k = k = k or analysis.clocks[0]
         places, rim = analysis.clock(k)
         self.reach = radius / rim if radius else 0.47 * side
@@ -72,15 +75,15 @@ class Clocks(Panel):
     ) -> None:
         super().__init__(analysis, theme)
         frequencies = frequencies or analysis.clocks
-        self.side, self.centres = grid(len(frequencies), width, height, CAPTION, gap=16)
+        self.side, self.centres = grid(max(len(frequencies), 1), width, height, CAPTION, gap=16)
         self.clocks = [
             Clock(analysis, self.theme, k, self.side, 0.42 * self.side if finished else None)
-            for k in frequencies
+            for k in frequencies or [None]
         ]
         self.captions = []
         for clock, centre in zip(self.clocks, self.centres, strict=True):
             self.add(clock.shift(self.anchor.place(centre)))
-            is_control = bool(analysis.key_frequencies) and clock.k not in analysis.key_frequencies
+            is_control = clock.k not in analysis.key_frequencies
             text = f"unused: {clock.k}" if is_control else f"frequency {clock.k}"
             text = text if self.side >= 180 else str(clock.k)
             at, size = centre - (self.side + CAPTION) / 2 * 1j, 44 if self.side > 500 else TEXT

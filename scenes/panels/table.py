@@ -13,13 +13,21 @@ from .panel import Panel
 class Table(Panel):
     """a runs across and b down. Training sums light in one colour and test sums in another."""
 
-    def __init__(self, analysis: Analysis, theme: Theme | None = None, side: float = 678) -> None:
+    def __init__(
+        self, analysis: Analysis, theme: Theme | None = None, side: float = 678, axes: bool = True
+    ) -> None:
         super().__init__(analysis, theme)
-        p, theme = analysis.modulus, self.theme
+        theme = self.theme
         self.side = side
         self.cells = self.heatmap(side)
         train, test, self.dark = theme.cell_colours().astype(np.float32)
         self.lit = np.where(analysis.trained[..., None], train, test)
+        if axes:
+            self._name_axes()
+        self.show(analysis.steps[-1])
+
+    def _name_axes(self) -> None:
+        p, theme, side = self.analysis.modulus, self.theme, self.side
         top, left = (side / 2 + 26) * 1j, -side / 2 - 14
         self.label("a", top, theme.first, 36, bold=True)
         self.label("b", left, theme.second, 36, "right", bold=True)
@@ -27,7 +35,6 @@ class Table(Panel):
         self.label(str(p - 1), top + side / 2, align="right")
         self.label("0", left + (side / 2 - 12) * 1j, align="right")
         self.label(str(p - 1), left - (side / 2 - 12) * 1j, align="right")
-        self.show(analysis.steps[-1])
 
     def key(self) -> list[Shape]:
         """Add a line below that says what the colours mean."""

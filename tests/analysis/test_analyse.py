@@ -54,7 +54,8 @@ def test_choices_are_remembered_only_when_asked(copy, grokked):
 
 
 def test_an_early_reference_has_its_own_key_frequencies(copy):
-    early = api.analyse(copy, Choices(reference=1))
+    usual, early = api.analyse(copy), api.analyse(copy, Choices(reference=1))
+    assert usual.measures.restricted_loss[-1] < 1
     assert (early.steps[early.reference], early.key_frequencies) == (1, ())
 
 

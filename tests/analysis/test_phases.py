@@ -83,6 +83,21 @@ def test_prompt_generalisation_has_no_phases():
     assert (story.outcome, story.boundaries) == ("generalised with no delay", ())
 
 
+@pytest.mark.parametrize(
+    ("every", "outcome"), [(2000, "grokked"), (20_000, "generalised between checkpoints")]
+)
+def test_sparse_checkpoints_never_deny_a_delay(every, outcome):
+    dense = textbook_curves()
+    sparse = {name: values[:: every // 10] for name, values in vars(dense).items() if name != "loss_log"}
+    assert tell_story(replace(dense, **sparse), True).outcome == outcome
+
+
+def test_cleanup_does_not_end_before_the_model_generalises():
+    curves = textbook_curves()
+    late = replace(curves, test_accuracy=np.where(curves.steps < 12_000, curves.test_accuracy / 2, 1))
+    assert tell_story(late, True).boundaries[-1] == 12_000
+
+
 def test_phases_always_tile_the_run():
     rng = np.random.default_rng(0)
     for _ in range(200):

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import srt
 
+from grokfilm import api
 from grokfilm.api import UserError
 from grokfilm.assets.theme import load_theme
 from grokfilm.render import captions, facts
@@ -27,10 +28,12 @@ def test_the_words_carry_the_runs_own_numbers(grokked):
 
 
 def test_no_number_is_typed_into_the_script():
-    blank = dict.fromkeys(re.findall(r"\w+", DEFAULT.read_text()), "")
-    for value in ("", "x"):
-        beats = read_script(None, dict.fromkeys(blank, value))
-        assert not re.search(r"\d", " ".join(captions.shown(beat.words) for beat in beats))
+    assert not re.search(r"\d", re.sub(r"(?m)^[#\[].*", "", DEFAULT.read_text()))
+
+
+def test_clocks_that_the_model_does_not_use_are_not_said_to_settle(grokked):
+    unused = api.analyse(grokked.folder, api.Choices(frequencies=(grokked.control_frequency,)))
+    assert "stars settle" not in transcript(unused)["cleanup.inside"]
 
 
 def test_a_run_that_did_not_grok_makes_no_such_claim(memorised):
@@ -73,6 +76,7 @@ def test_an_edited_script_from_windows_changes_only_its_beats(grokked, tmp_path)
         ("[task.add]\n{% for x in a %}{% endfor %}", "line 2: a script takes only"),
         ("[task.add]\n{{ a ", "line 2: unexpected end"),
         ("[task.add]\nOne.\nStart at {a}.", "line 3: write a fact as"),
+        ("[task.add]\n{{ grokked }}", "line 2: grokked is a yes or no"),
         ("Hello.\n[task.add]", "line 1: these words come before any beat"),
         ("[task.add]\n[task.add]", "line 2: task.add is already on line 1"),
         ("[task.add 900s]", "line 1: a beat lasts from"),

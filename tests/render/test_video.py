@@ -58,6 +58,8 @@ def test_without_a_voice_the_captions_remain(grokked, tmp_path):
         assert (len(container.streams.audio), len(container.streams.subtitles)) == (0, 1)
         assert 0 < start < 0.5 < end < container.duration / av.time_base
     assert text in path.with_suffix(".vtt").read_text()
+    render(grokked, "opening", tmp_path, burn_captions=True)
+    assert sorted(file.suffix for file in tmp_path.iterdir()) == [".mp4", ".png"]
 
 
 def test_only_what_is_stale_is_made_again(grokked, tmp_path):

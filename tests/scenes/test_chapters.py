@@ -12,10 +12,10 @@ from grokfilm.scenes.catalogue import CHAPTERS, SCENES, scenes_in
 from grokfilm.training.settings import Settings
 
 FRAMES = Path(__file__).parent / "frames"
-KEYS = (5, 9, 14, 17, 20, 23, 27, 29)
+KEYS = (5, 12, 14, 17, 20, 23, 27, 29)
 
 
-def forming_clock(folder, p, count):
+def forming_clock(folder, p, count, **choices):
     """A hand-built run that goes from noise to `count` clocks, the same on every machine."""
     settings = Settings(modulus=p, d_model=32, neurons=96, steps=12_000)
     noise, clock = random_weights(settings), ideal_clock(settings, KEYS[:count])
@@ -25,7 +25,7 @@ def forming_clock(folder, p, count):
         }
         for i in range(13)
     }
-    return analysed(folder, settings, series, boundaries=(2000, 7000, 10_000))
+    return analysed(folder, settings, series, boundaries=(2000, 7000, 10_000), **choices)
 
 
 @pytest.mark.parametrize("scene", SCENES)
@@ -53,7 +53,11 @@ def test_a_run_that_only_memorised_gets_a_shorter_film_that_says_so(memorised):
         assert layout_faults(drawn, times) == {}, scene
         shown |= {text.lower() for time in times for text, *_ in texts(drawn.pose(time))}
     assert "memorised only" in shown
-    assert not [text for text in shown if text.startswith(("grokking", "circuit", "cleanup", "restricted"))]
+    assert not [
+        text
+        for text in shown
+        if text.startswith(("grokking", "circuit", "cleanup", "restricted", "frequency", "unused"))
+    ]
     with pytest.raises(api.UserError, match="memorised only"):
         scenes_in("circuit", memorised)
 
@@ -94,15 +98,18 @@ def test_the_replay_rests_only_on_stored_checkpoints(grokked, scene):
 
 @pytest.fixture(scope="module")
 def fixed_run(tmp_path_factory):
-    return forming_clock(tmp_path_factory.mktemp("fixed"), 59, 3)
+    # An ideal clock's neurons tie, and rounding would settle the choice differently on each machine.
+    return forming_clock(tmp_path_factory.mktemp("fixed"), 59, 3, sum=(44, 35), neurons=range(0, 32, 4))
 
 
 @pytest.mark.parametrize(
-    ("scene", "time", "theme"), [("overview", 9, "dark"), ("clocks", 36, "light"), ("vernier", 20, "dark")]
+    ("scene", "beat", "theme"),
+    [("overview", None, "dark"), ("clocks", "star", "light"), ("vernier", "add", "dark")],
 )
-def test_reference_frames(fixed_run, scene, time, theme):
+def test_reference_frames(fixed_run, scene, beat, theme):
     """After a change that is meant, look at the new frames made by: UPDATE_FRAMES=1 make test"""
-    frame, stored = painter(fixed_run, scene, theme=theme).frame(time)[..., :3], FRAMES / f"{scene}.png"
+    drawn, stored = painter(fixed_run, scene, theme=theme), FRAMES / f"{scene}.png"
+    frame = drawn.frame(drawn.shot.cues.beats.get(beat, drawn.board.whole).part(0.7).start)[..., :3]
     if os.environ.get("UPDATE_FRAMES"):
         imageio.imwrite(stored, frame)
     # Versions of Cairo smooth edges a little differently.

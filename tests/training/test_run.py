@@ -103,6 +103,9 @@ def test_damage_and_newer_formats_are_named(tmp_path):
     (tmp_path / "checkpoints/0000001.safetensors").write_bytes(b"oops")
     with pytest.raises(UserError, match=r"0000001\.safetensors is missing or damaged"):
         run.weights(1)
+    (tmp_path / "train_loss.csv").write_text("step,objective\n0,2.4\n")
+    with pytest.raises(UserError, match=r"train_loss\.csv is missing or damaged"):
+        api.train(tmp_path, steps=5)
     manifest = tmp_path / "run.json"
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format": 2}))
     with pytest.raises(UserError, match="format 2"):
