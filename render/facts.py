@@ -127,7 +127,9 @@ def _of_the_phases(run: Analysis, at: Moments) -> dict[str, object]:
         "test_loss_climbs": m.test_loss[memorised] > 1.5 * m.test_loss[0],
         "clocks_unneeded": m.excluded_loss[memorised] < 0.1,
         "weights_swell": m.sum_squared_weights[: memorised + 1].max() > 1.25 * m.sum_squared_weights[0],
-        "still_noise": tuned[memorised] < 0.1 and (not keys or sharpness[memorised] < 0.6),
+        "still_noise": tuned[memorised] < 0.1
+        and purity[memorised] < 0.45
+        and (not keys or sharpness[memorised] < 0.6),
         "worse_than_guessing": m.test_loss[forming : freeze + 1].min() > math.log(run.modulus),
         "restricted_falls": m.restricted_loss[formed] < m.restricted_loss[forming] / 2,
         "excluded_rises": m.excluded_loss[formed] > 2 * m.excluded_loss[forming],
