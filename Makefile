@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: film test lint bench setup
+.PHONY: film test lint bench gallery setup
 
 # Options go in ARGS, as in: make film ARGS="output/seed3 --seed 3"
 film: $(READY)
@@ -19,6 +19,9 @@ lint: $(READY)
 
 bench: $(READY)
 	$(BIN)/python benchmarks/run.py $(ARGS)
+
+gallery: $(READY)
+	$(BIN)/python scripts/gallery.py
 
 setup: $(READY)
 

@@ -22,12 +22,23 @@ class Overview(Loop):
         run, theme, (a, b) = self.analysis, self.theme, self.analysis.pair
         steps = self.begin(f"Learning (a + b) mod {run.modulus}")
         if run.clocks:
-            self.follow(Clocks(run, theme, 1728, 365), None, 228j)
+            clocks = Clocks(run, theme, 1728, 365)
+            clocks.shape(theme.accent).star(-420 - 221j, 15)
+            clocks.label("output", -396 - 221j, align="left")
+            clocks.shape(theme.ink, 3).circles(-250 - 221j, 13)
+            clocks.label("right answer", -226 - 221j, align="left")
+            self.follow(clocks, None, 228j)
         else:
             self.follow(Spectrum(run, theme, 1620, 230), None, 40 + 225j)
-        self.follow(
-            Plaids(run, theme, 760, 390, self.staging.natural_order, captions=False), None, 484 - 185j
+        plaids = Plaids(run, theme, 720, 350, self.staging.natural_order, captions=False)
+        plaids.label(
+            "Neurons, over every (a, b)",
+            plaids.centres[0].real - plaids.side / 2 + 217j,
+            theme.ink,
+            36,
+            "left",
         )
+        self.follow(plaids, None, 504 - 210j)
         self.follow(Curves(run, theme, width=690, height=300, steps=steps, numbers=False), None, -435 - 185j)
 
         readout = self.add(Panel(run, theme), 180 + HEADING.imag * 1j)

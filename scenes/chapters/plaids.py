@@ -116,9 +116,9 @@ class Weave(Storyboard):
                 stripes,
                 shares[2],
                 "+",
-                "stripes" + f" (contrast ×{gain})" * (gain > 1),
+                "stripes in a + b" + f", shown ×{gain}" * (gain > 1),
                 theme.accent,
-                split.at(0.55),
+                split.at(0.45),
             ),
         )
         for (tile, share, sign, text, colour, span), place in zip(pieces, PLACES[1:], strict=True):
@@ -127,7 +127,7 @@ class Weave(Storyboard):
             notes.append(self.say(text, span, place + BELOW, colour))
             notes.append(self.say(percent(share), span, place + ABOVE, colour, 72, bold=True))
         rest = f"Shares of the output’s variance. Other patterns hold {percent(1 - shares[:3].sum())}."
-        notes.append(self.say(rest, split.at(0.8), -430j, theme.muted, 36))
+        notes.append(self.say(rest, split.at(0.62), -430j, theme.muted, 36))
         self.leave(until, bent, waves, *notes)
         self.poster_time = split.end - 0.4
         return stripes

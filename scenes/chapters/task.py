@@ -19,7 +19,8 @@ class Task(Storyboard):
         )
         self.open_with("The task", title, kicker="Adding on a clock")
 
-        hours = self.enter(Hours(run, theme), clock.first(), -400 - 45j)
+        hours = self.enter(Hours(run, theme), clock.first(), -45j)
+        self.move(hours, clock.last(0.7), -400 - 45j)
         shown, walked = Track().to(1, clock.part(0, 0.85)), Track().to(a, add.part(0.05, 0.4))
         self.drive(hours, hours.walk, shown, walked.to(a + b, add.part(0.5).through(land.part(0, 0.3))))
         self.reveal(add.first(), hours.hand, hours.count)

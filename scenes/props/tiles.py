@@ -33,8 +33,7 @@ class Shuffle(Panel):
 
     def __init__(self, analysis: Analysis, theme: Theme, values: np.ndarray, order: np.ndarray) -> None:
         super().__init__(analysis, theme)
-        # One more row and column, at zero, show through the gaps.
-        self.shades, self.goals = (np.pad(values, (0, 1)) + 1) / 2, np.argsort(order)
+        self.shades, self.goals = (values + 1) / 2, np.argsort(order)
         self.cells = self.heatmap(SIDE, cells=SIDE)
 
     def slide(self, columns: float, rows: float) -> None:
@@ -45,8 +44,8 @@ class Shuffle(Panel):
     def _sources(self, share: float) -> np.ndarray:
         p = len(self.goals)
         places = (np.arange(p) * (1 - share) + self.goals * share + 0.5) * SIDE / p
-        distances = np.abs(np.arange(SIDE)[:, None] + 0.5 - places)
-        return np.where(distances.min(1) <= SIDE / p, distances.argmin(1), p)
+        # The nearest column fills any gap, or the tile's brightness would flicker.
+        return np.abs(np.arange(SIDE)[:, None] + 0.5 - places).argmin(1)
 
 
 class Relu(Panel):
