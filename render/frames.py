@@ -107,6 +107,7 @@ def write_stretch(stretch: Stretch) -> int:
 
 
 def write_poster(shot: Shot, path: Path) -> None:
-    painter = _painter(replace(shot, captions=()))
+    painter = Painter(replace(shot, captions=()))
+    painter.board.hold_still()
     with replacing(path) as partial, partial.open("wb") as file:
         imageio.imwrite(file, painter.frame(painter.board.poster_time)[..., :3], extension=".png")

@@ -77,6 +77,10 @@ class Storyboard:
             drawing += leaves(Placed(mobject, actor.scale(time), actor.position(time) * PIXEL), opacities)
         return drawing
 
+    def hold_still(self) -> None:
+        """Stay on the checkpoint nearest to the poster's moment, since a still must not be a blend."""
+        self.step.start, self.step.moves = self.stored(self.step(self.poster_time)), []
+
     # What a storyboard is written in.
 
     def beats(self, names: str) -> list[Span]:

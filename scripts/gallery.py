@@ -20,7 +20,7 @@ def keep(picture: Path, name: str, caption: str, width: int) -> str:
     with Image.open(picture) as image:
         small = image.convert("RGB")
     small.thumbnail((width, 2 * width), Image.Resampling.LANCZOS)
-    small = small.quantize(128, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+    small = small.quantize(256, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE)
     small.save(DOCS / "gallery" / f"{name}.png", optimize=True)
     return f"![{caption}](gallery/{name}.png)<br>`{picture.stem}`: {caption}"
 

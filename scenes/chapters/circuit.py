@@ -122,7 +122,7 @@ class Circuit(Replay):
             self.move(row, span, MIDDLE + level)
         self.drive(rows[1], lambda share: rows[1].put(remainder * share), kept)
         self.leave(reveal, *rows)
-        self.poster_time = fade.part(0.5).start
+        self.poster_time = fade.start
 
         self._watch_the_loss(lambda share: circuit + share * remainder, kept, freeze, reveal)
 

@@ -94,6 +94,8 @@ def test_the_replay_rests_only_on_stored_checkpoints(grokked, scene):
     held = steps[1:][np.diff(steps) == 0]
     assert len(set(steps)) > 20
     assert set(held) <= set(grokked.steps)
+    board.hold_still()
+    assert board.step(board.poster_time) in grokked.steps
 
 
 @pytest.fixture(scope="module")
