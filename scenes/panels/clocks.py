@@ -15,6 +15,11 @@ from .panel import Panel
 CAPTION = 46
 
 
+def _require_clocks(analysis: Analysis) -> None:
+    if not analysis.clocks:
+        raise UserError("This run has no key frequencies, so it has no clocks to show.")
+
+
 class Clock(Panel):
     """Frequency k's plane. Its scale is fixed over the run, so that growth is seen as growth.
 
@@ -30,8 +35,7 @@ class Clock(Panel):
         radius: float | None = None,
     ) -> None:
         super().__init__(analysis, theme)
-        if not analysis.clocks:
-            raise UserError("This run has no key frequencies, so it has no clocks to show.")
+        _require_clocks(analysis)
         self.k = k = k or analysis.clocks[0]
         places, rim = analysis.clock(k)
         self.reach = radius / rim if radius else 0.47 * side
@@ -74,11 +78,12 @@ class Clocks(Panel):
         finished: bool = False,
     ) -> None:
         super().__init__(analysis, theme)
+        _require_clocks(analysis)
         frequencies = frequencies or analysis.clocks
-        self.side, self.centres = grid(max(len(frequencies), 1), width, height, CAPTION, gap=16)
+        self.side, self.centres = grid(len(frequencies), width, height, CAPTION, gap=16)
         self.clocks = [
             Clock(analysis, self.theme, k, self.side, 0.42 * self.side if finished else None)
-            for k in frequencies or [None]
+            for k in frequencies
         ]
         self.captions = []
         for clock, centre in zip(self.clocks, self.centres, strict=True):

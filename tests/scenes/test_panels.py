@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from manim import LEFT, Camera, FadeIn
 
+from grokfilm.api import UserError
 from grokfilm.scenes import panels
 from grokfilm.scenes.camera import BatchCamera
 from grokfilm.scenes.layout import grid, spread
@@ -48,6 +49,12 @@ def test_a_clock_shows_the_analysis(grokked):
     # Zero is at the top and the hand turns clockwise, so x and y swap.
     ratios = drawn / (measured[:, 1] + 1j * measured[:, 0])
     np.testing.assert_allclose(ratios, abs(ratios[0]), rtol=1e-4)
+
+
+@pytest.mark.parametrize("panel", [panels.Clock, panels.Clocks])
+def test_a_run_without_key_frequencies_has_no_clocks(memorised, panel):
+    with pytest.raises(UserError, match="no clocks"):
+        panel(memorised)
 
 
 def test_printed_numbers_come_from_a_stored_checkpoint(grokked):
