@@ -173,10 +173,14 @@ class Analysis:
         """The frequency of a featured neuron at the reference checkpoint; 0 if it is dead."""
         return int(self.measures.neuron_frequency[self.reference, self.neurons[slot]])
 
-    def plaid_order(self, slot: int) -> np.ndarray:
-        """The order of the numbers that makes a featured neuron's plaid readable."""
-        k = self.plaid_frequency(slot)
-        return fourier.clock_order(self.modulus, k) if k in self.key_frequencies else np.arange(self.modulus)
+    def number_order(self, k: int, natural: bool = False) -> np.ndarray:
+        """The order of the numbers that makes a wave readable, if k is a key frequency; else 0, 1, 2…"""
+        sorts = k in self.key_frequencies and not natural
+        return fourier.clock_order(self.modulus, k) if sorts else np.arange(self.modulus)
+
+    def plaid_order(self, slot: int, natural: bool = False) -> np.ndarray:
+        """`number_order` for a featured neuron."""
+        return self.number_order(self.plaid_frequency(slot), natural)
 
     def plaid_shades(self, inputs: np.ndarray) -> np.ndarray:
         """Featured neurons' inputs, [neuron, a, b], as activations from 0 to 1 on a scale fixed over the run.
@@ -221,6 +225,11 @@ class Analysis:
     def logit_waves(self, index: int) -> np.ndarray:
         """[key, output]: each key frequency's part of the featured sum's logits."""
         return fourier.wave_parts(self.logits[index].astype(float), self.key_frequencies)
+
+    def wave_rows(self, index: int) -> np.ndarray:
+        """`logit_waves` in at most `MAX_CLOCKS` rows, of which the last sums any that are left over."""
+        waves = self.logit_waves(index)
+        return np.add.reduceat(waves, range(min(len(waves), MAX_CLOCKS)))
 
     def key_part(self, index: int, answer: int) -> np.ndarray:
         """[output]: P_K L, for any sum with this answer."""

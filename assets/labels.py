@@ -1,6 +1,8 @@
 """How curves are named and numbers are printed, shared by the films and the figures."""
 
 import math
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -48,6 +50,12 @@ def as_said(value: float) -> str:
         return f"{round(value):,}" if value >= 3 else f"{value:.2g}" if value >= 1 else f"{value:.1g}"
     digit, exponent = f"{value:.0e}".split("e")
     return f"{digit}×10{str(int(exponent)).translate(SUPERSCRIPTS)}"
+
+
+def listed(items: Iterable[object]) -> str:
+    words = [str(item) for item in items]
+    comma = "; " if any(re.fullmatch(r"\d+(,\d+)+", word) for word in words) else ", "
+    return " and ".join(filter(None, [comma.join(words[:-1]), *words[-1:]]))
 
 
 def percent(share: float) -> str:

@@ -38,8 +38,7 @@ def percent(share: float) -> str:
 
 
 def listed(numbers: Sequence[int]) -> str:
-    words = [whole(number) for number in numbers] or ["none"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+    return labels.listed(map(whole, numbers)) or "none"
 
 
 def facts_of(run: Analysis, staging: Staging) -> Facts:

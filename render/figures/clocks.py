@@ -8,10 +8,10 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Circle
 
+from ...assets.labels import listed
 from ...scenes.layout import dial
 from . import panels, strips, tiles, wording
 from .sheet import EDGE, LARGE, LINE, Sheet, text_width
-from .subject import MOST_NAMED_KEYS
 from .wording import at_step, caption
 
 
@@ -54,10 +54,9 @@ def clocks_strip(s: Sheet) -> str:
 
 def vernier(s: Sheet) -> str:
     run, index, theme, keys = s.run, s.subject.index, s.theme, s.run.key_frequencies
-    waves, names = run.logit_waves(index), [f"k = {k}" for k in keys]
-    if len(keys) > MOST_NAMED_KEYS:
-        waves = np.add.reduceat(waves, range(MOST_NAMED_KEYS))
-        names[MOST_NAMED_KEYS - 1 :] = [f"{len(keys) - MOST_NAMED_KEYS + 1} more"]
+    waves, names = run.wave_rows(index), [f"k = {k}" for k in keys]
+    if len(keys) > len(waves):
+        names[len(waves) - 1 :] = [f"{len(keys) - len(waves) + 1} more"]
     sums = waves.cumsum(0)
     rivals = np.where(np.arange(run.modulus) == run.answer, -np.inf, sums).argmax(1)
     leads = [wording.signed(row[run.answer] - row[c], 1) for row, c in zip(sums, rivals, strict=True)]
@@ -189,7 +188,5 @@ def _how_to_read(s: Sheet) -> str:
         f"{at_step(run, run.reference)}; zero is at the top and angles run clockwise.",
         f"For {wording.featured_sum(run)}, the ring is the right answer and the star is where "
         "the logits point.",
-        f"The control, $k$ = {wording.listed(controls)}, is not among the key frequencies."
-        if controls
-        else "",
+        f"The control, $k$ = {listed(controls)}, is not among the key frequencies." if controls else "",
     )

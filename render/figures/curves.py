@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...assets.labels import percent, short
+from ...assets.labels import listed, percent, short
 from ...scenes.moments import Moments
 from . import wording
 from .charts import DASHED, DOTTED, THICK, THIN, Chart, Curve, draw_charts, family, measure
@@ -220,4 +220,4 @@ def _over(s: Sheet, name: str, **kinds: str) -> str:
         )
         for i, (key, kind) in enumerate(kinds.items())
     ]
-    return f"Over {name}, {wording.listed(changes)}."
+    return f"Over {name}, {listed(changes)}."

@@ -7,7 +7,7 @@ import math
 import numpy as np
 
 from ...analysis.report import SCALARS
-from ...assets.labels import percent, short
+from ...assets.labels import listed, percent, short
 from . import wording
 from .subject import Subject
 
@@ -56,7 +56,7 @@ def as_macros(subject: Subject) -> str:
         "parameters": sum(map(math.prod, settings.weight_shapes().values())),
         "steps": int(run.steps[-1]),
         "outcome": story.outcome.value,
-        "key frequencies": wording.listed(run.key_frequencies) or None,
+        "key frequencies": listed(run.key_frequencies) or None,
         "key count": len(run.key_frequencies),
         "reference step": int(run.steps[run.reference]),
         "fitted step": story.fitted_step,

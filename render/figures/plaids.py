@@ -3,7 +3,6 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from ...analysis import fourier
 from ...analysis.fourier import SINGLE_FREQUENCY_SHARE
 from ...assets.labels import percent
 from ...scenes.moments import Moments
@@ -119,7 +118,7 @@ def _sorts(s: Sheet, k: int) -> bool:
 
 
 def _in_order(s: Sheet, values: np.ndarray, k: int) -> np.ndarray:
-    order = fourier.clock_order(len(values), k) if _sorts(s, k) else np.arange(len(values))
+    order = s.run.number_order(k, s.options.natural_order)
     return values[order][:, order]
 
 

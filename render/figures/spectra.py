@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ...analysis import fourier
-from ...assets.labels import percent, short
+from ...assets.labels import listed, percent, short
 from . import charts, panels, tiles, wording
 from .sheet import Sheet
 from .wording import at_step, caption
@@ -30,7 +30,7 @@ def spectra(s: Sheet) -> str:
     draw_spectra(s)
     run, index, ks = s.run, s.subject.index, np.array(s.run.key_frequencies, int) - 1
     powers = [getattr(run.measures, measure)[index] ** 2 for measure in MATRICES.values()]
-    shares = wording.listed(percent(power[ks].sum() / power.sum()) for power in powers)
+    shares = listed(percent(power[ks].sum() / power.sum()) for power in powers)
     return caption(
         f"Fourier norms, cosine and sine together, of {BOTH}, {at_step(run, index)}.",
         wording.keys(run),
@@ -60,7 +60,7 @@ def spectra_history(s: Sheet) -> str:
     tiles.colour_bar(s, "norm ÷ the panel’s largest", tiles.rising(s), {0: "0", 0.5: "0.5", 1: "1"})
     return caption(
         f"Fourier norms through training of {BOTH}.",
-        f"Each panel has one colour scale, up to {wording.listed(map(short, peaks))}.",
+        f"Each panel has one colour scale, up to {listed(map(short, peaks))}.",
         wording.keys(run),
         wording.phases(run),
     )

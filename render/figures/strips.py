@@ -6,8 +6,8 @@ from itertools import groupby
 
 from matplotlib.axes import Axes
 
+from ...assets.labels import listed
 from ...scenes.layout import spread
-from . import wording
 from .charts import has_phases
 from .sheet import EDGE, LINE, Sheet, text_width
 from .tiles import LARGEST, tile
@@ -44,7 +44,7 @@ def frames(s: Sheet, rows: Sequence[str]) -> Iterator[tuple[Axes, int, int]]:
 
 
 def steps_shown(s: Sheet) -> str:
-    return "at steps " + wording.listed(f"{s.run.steps[index]:,}" for index in s.subject.strip)
+    return "at steps " + listed(f"{s.run.steps[index]:,}" for index in s.subject.strip)
 
 
 def _phase_bar(s: Sheet, indices: Sequence[int], left: float, side: float) -> None:

@@ -5,12 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ...analysis.results import Analysis
+from ...analysis.results import MAX_CLOCKS, Analysis
 from ...core.errors import UserError, check_range, unknown
 from .catalogue import FIGURES
 from .options import FigureOptions
-
-MOST_NAMED_KEYS = 8
 
 
 @dataclass(frozen=True)
@@ -73,7 +71,7 @@ class Subject:
     def named_keys(self) -> list[int]:
         """The key frequencies, or the strongest of them if there are too many to label."""
         strength = self.run.measures.spectrum_neuron_logit[self.run.reference]
-        return sorted(sorted(self.run.key_frequencies, key=lambda k: -strength[k - 1])[:MOST_NAMED_KEYS])
+        return sorted(sorted(self.run.key_frequencies, key=lambda k: -strength[k - 1])[:MAX_CLOCKS])
 
     def phase_at(self, index: int) -> str:
         """A phase owns the checkpoint nearest to its end."""

@@ -4,9 +4,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from ...assets.labels import percent
+from ...assets.labels import listed, percent
 from ...scenes.moments import Moments
-from . import strips, tiles, wording
+from . import strips, tiles
 from .sheet import Sheet
 from .wording import at_step, caption
 
@@ -35,7 +35,7 @@ def table_strip(s: Sheet) -> str:
     accuracies = s.run.measures.test_accuracy[s.subject.strip]
     return caption(
         f"Every sum (a + b) mod {s.run.modulus}, with $a$ across and $b$ down, {strips.steps_shown(s)}.",
-        f"Test accuracy is {wording.listed(map(percent, accuracies))}.",
+        f"Test accuracy is {listed(map(percent, accuracies))}.",
     )
 
 

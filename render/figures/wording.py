@@ -21,12 +21,6 @@ MATH = re.compile(
 )
 
 
-def listed(items: Iterable[object]) -> str:
-    words = [str(item) for item in items]
-    comma = "; " if any(re.fullmatch(r"\d+(,\d+)+", word) for word in words) else ", "
-    return " and ".join(filter(None, [comma.join(words[:-1]), *words[-1:]]))
-
-
 def span(ascending: Iterable[str]) -> str:
     words = list(ascending)
     return " to ".join(dict.fromkeys(words[:1] + words[-1:]))
@@ -62,7 +56,7 @@ def keys(run: Analysis) -> str:
     if not ks:
         return "The run has no key frequencies."
     return (
-        f"The key {'frequencies' if len(ks) > 1 else 'frequency'}, {listed(ks)}, "
+        f"The key {'frequencies' if len(ks) > 1 else 'frequency'}, {labels.listed(ks)}, "
         f"{'are' if len(ks) > 1 else 'is'} chosen with hindsight {at_step(run, run.reference)}."
     )
 
@@ -70,7 +64,10 @@ def keys(run: Analysis) -> str:
 def phases(run: Analysis) -> str:
     ends = [f"{phase.name} (step {phase.end:,})" for phase in run.story.phases if phase.finished]
     by_hand = ", set by hand" if run.story.rule == "by hand" else ""
-    return f"The phase boundaries are the end{'s' * (len(ends) > 1)} of {listed(ends)}{by_hand}." * bool(ends)
+    return (
+        f"The phase boundaries are the end{'s' * (len(ends) > 1)} of {labels.listed(ends)}{by_hand}."
+        * bool(ends)
+    )
 
 
 def caption(*sentences: str) -> str:

@@ -22,7 +22,7 @@ class Weave(Storyboard):
         bend, split, stripe, pool, wall = self.beats("bend split stripe pool wall")
         self.open_with("Plaids", title, kicker="Inside one neuron")
         self.limit = np.abs(at.lead_input).max() or 1
-        self.order = np.arange(run.modulus) if self.staging.natural_order else run.plaid_order(at.lead_slot)
+        self.order = run.plaid_order(at.lead_slot, self.staging.natural_order)
 
         plaid = self._weave(across, down, weave, sort)
         bent = self._sort(plaid, sort, bend)
@@ -142,7 +142,7 @@ class Weave(Storyboard):
     def _pool(self, beat: Span, until: Span) -> None:
         run, theme, k = self.analysis, self.theme, self.moments.plaid_clock
         counts, pools = run.pools(k)
-        order = np.arange(run.modulus) if self.staging.natural_order else fourier.clock_order(run.modulus, k)
+        order = run.number_order(k, self.staging.natural_order)
         shades = pools[:, order][:, :, order] / np.abs(pools).max((1, 2), keepdims=True).clip(1e-12)
         shares = [fourier.plaid_parts(pool, k)[2].var() / (pool.var() or 1) for pool in pools]
         tile = self.enter(Tile(run, theme, shades[0]), beat.first(), STAGE, rise=0)

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from ...analysis.results import MAX_CLOCKS
 from ..cues import Span, Track, steady
 from ..layout import spread
 from ..panels import Clock, Scores
@@ -55,10 +54,9 @@ class Vernier(Storyboard):
 
     def _all_clocks(self, others: Span, add: Span, winner: Span) -> None:
         run, theme = self.analysis, self.theme
-        waves, names = run.logit_waves(run.reference), [f"clock {k}" for k in run.key_frequencies]
-        if len(waves) > MAX_CLOCKS:
-            waves = np.vstack([waves[: MAX_CLOCKS - 1], waves[MAX_CLOCKS - 1 :].sum(0)])
-            names = [*names[: MAX_CLOCKS - 1], "the rest"]
+        waves, names = run.wave_rows(run.reference), [f"clock {k}" for k in run.key_frequencies]
+        if len(names) > len(waves):
+            names[len(waves) - 1 :] = ["the rest"]
         pitch = min(ROWS_HEIGHT / len(waves), 170)
         gain, levels = (
             0.46 * pitch / np.abs(waves).max(),

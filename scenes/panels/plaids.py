@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import Self
 
-import numpy as np
-
 from ...analysis.results import Analysis
 from ...assets.theme import Theme, ramp
 from ..layout import grid
@@ -34,7 +32,7 @@ class Plaids(Panel):
         slots = self.slots = list(slots or range(len(analysis.neurons)))
         captions = captions and grid(len(slots), width, height, CAPTION)[0] >= 150
         self.side, self.centres = grid(len(slots), width, height, CAPTION * captions, 24 if captions else 14)
-        self.orders = [np.arange(analysis.modulus) if natural else analysis.plaid_order(s) for s in slots]
+        self.orders = [analysis.plaid_order(s, natural) for s in slots]
         self.ramp = ramp(self.theme.positive)
         self.maps = [self.heatmap(self.side, centre, smooth=True) for centre in self.centres]
         self.captions = []
