@@ -21,7 +21,7 @@ from .series import Row, read_series, write_series
 
 FREQUENCIES = "frequencies.json"
 HERE = Path(__file__).parent
-MODEL_CODE = ("model", "pairs", "task")
+MODEL_CODE = ("model", "operations", "pairs", "task")
 MEASURING_CODE = ("clocks", "fourier", "logits", "measure", "neurons", "series")
 
 
@@ -34,7 +34,13 @@ def analyse(run: Run, choices: Choices = BY_RULE, reporter: Reporter = SILENT) -
     code = [code_version(HERE, f"{name}.py") for name in MEASURING_CODE] + [
         code_version(HERE.with_name("training"), f"{name}.py") for name in MODEL_CODE
     ]
-    home = run.folder.absolute() / "cache" / "analysis" / key_of(run.identity, code) / str(steps[reference])
+    home = (
+        run.folder.absolute()
+        / "cache"
+        / "analysis"
+        / key_of(run.identity, run.settings.operation, code)
+        / str(steps[reference])
+    )
     home.mkdir(parents=True, exist_ok=True)
     trained = np.isin(np.arange(p * p), run.task.train).reshape(p, p)
 
@@ -62,9 +68,13 @@ def analyse(run: Run, choices: Choices = BY_RULE, reporter: Reporter = SILENT) -
     return Analysis(
         folder=run.folder.absolute(),
         identity=run.identity,
-        key=key_of(home.parent.name, home.name, featured.name, run.settings, clocks, story),
+        key=key_of(home.parent.name, home.name, featured.name, run.settings, run.origin, clocks, story),
         settings=run.settings,
+        origin=run.origin,
+        shapes=run.shapes,
+        logged=run.logged(),
         steps=steps,
+        answers=run.task.answers.reshape(p, p),
         trained=trained,
         reference=reference,
         key_frequencies=tuple(keys),

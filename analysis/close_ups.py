@@ -25,7 +25,7 @@ class CloseUps:
         w, p = load_weights(self.run, step), self.run.settings.modulus
         inputs = attend(w, self.pairs).read(w["W_in"][self.neurons], w["b_in"][self.neurons])
         return {
-            "logits": forward(w, self.sums)[0][:, :-1],
+            "logits": forward(w, self.sums)[0][:, :p],
             "neuron_inputs": inputs.T.reshape(-1, p, p).half(),
         }
 

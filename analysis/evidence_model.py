@@ -18,7 +18,7 @@ def measure_evidence(run: Run, step: int) -> Evidence:
     losses = LogitMeasures(Task(p, np.arange(p * p)), keys=())(outputs)
     return Evidence(
         attention=attend(w, pairs).attention[:, 0].reshape(-1, p, p).numpy(),
-        logit_spectrum=_spectrum(outputs[:, :-1].numpy().reshape(p, p, p)),
+        logit_spectrum=_spectrum(outputs[:, :p].numpy().reshape(p, p, p)),
         loss_without=np.asarray(losses["excluded_loss_by_frequency"]),
         loss=np.asarray(losses["train_loss"]),
     )

@@ -41,11 +41,11 @@ class LogitMeasures:
         self.slots = order.argsort() - starts[self.train_answers]
 
     def __call__(self, outputs: Tensor) -> dict[str, object]:
-        """`outputs` is [pair, p + 1], for every pair."""
-        logits = outputs[:, :-1]
+        """`outputs` is [pair, output], for every pair."""
+        logits = outputs[:, : self.p]
         loss, right = losses(logits, self.answers), logits.max(1).indices == self.answers
         pairs, starts = self.by_answer
-        averaged = embedding_bag(pairs, outputs, starts, mode="sum")[:, :-1].double() / self.p
+        averaged = embedding_bag(pairs, outputs, starts, mode="sum")[:, : self.p].double() / self.p
         strengths = self.scale * (self.waves.mT @ averaged)
         train_logits = logits[self.train].double()
         without_each = self._excluded_by_frequency(train_logits, strengths)

@@ -37,7 +37,7 @@ class Measurer:
         self.run, self.pairs = run, all_pairs(run)
         self.basis = torch.from_numpy(fourier.real_basis(p)).float()
         w = load_weights(run, reference)
-        right = forward(w, self.pairs)[0][:, :-1].argmax(1) == self.pairs.answers
+        right = forward(w, self.pairs)[0][:, :p].argmax(1) == self.pairs.answers
         spectrum = fourier.by_frequency(self._basis_norms(neuron_logit_map(w)))
         self.keys = fourier.key_frequencies(spectrum, right.numpy()[task.test].mean() >= HIGH_ACCURACY)
         others = [k for k in fourier.frequencies(p).tolist() if k not in self.keys]
@@ -53,11 +53,11 @@ class Measurer:
         outputs, activations = forward(w, self.pairs)
         W_L = neuron_logit_map(w)
         embedding, neuron_logit = self._basis_norms(w["W_E"].T[:-1]), self._basis_norms(W_L)
-        squares = np.array([w[name].double().square().sum() for name in self.run.settings.weight_shapes()])
+        squares = np.array([w[name].double().square().sum() for name in self.run.shapes])
         return {
             **self.logits(outputs),
             **self.neurons(activations),
-            **self.clocks(w["W_E"], outputs[:, :-1]),
+            **self.clocks(w["W_E"], outputs[:, : len(W_L)]),
             "neuron_readout": (W_L - W_L.mean(0)).norm(dim=0),
             "spectrum_embedding": fourier.by_frequency(embedding),
             "spectrum_neuron_logit": fourier.by_frequency(neuron_logit),
@@ -92,4 +92,4 @@ def over_checkpoints(run: Run, measure: Callable[[int], Row]) -> Iterator[Row]:
 
 def neuron_logit_map(w: Weights) -> Tensor:
     """W_L, [answer, neuron]."""
-    return w["W_U"].T[:-1] @ w["W_out"]
+    return w["W_U"].T[: w["W_E"].shape[1] - 1] @ w["W_out"]

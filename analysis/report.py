@@ -35,15 +35,14 @@ def as_json(analysis: Analysis) -> dict[str, Any]:
         "clock_sharpness": m.clock_sharpness[:, : len(keys)].tolist(),
         "clock_error_degrees": m.clock_error_degrees[:, : len(keys)].tolist(),
         "squared_weights": [
-            dict(zip(settings.weight_shapes(), row, strict=True))
-            for row in m.squared_weights_by_matrix.tolist()
+            dict(zip(analysis.shapes, row, strict=True)) for row in m.squared_weights_by_matrix.tolist()
         ],
     }
     return {
         "modulus": settings.modulus,
         "operation": settings.operation,
         "train_fraction": settings.train_fraction,
-        "split_seed": settings.seed,
+        "split_seed": analysis.origin.split_seed if analysis.origin else settings.seed,
         "run_identity": analysis.identity,
         "reference_step": int(analysis.steps[analysis.reference]),
         "key_frequencies": list(keys),
@@ -80,7 +79,7 @@ def summary(analysis: Analysis) -> str:
         "Boundary rule": story.rule,
         "Final training loss": f"{m.train_loss[-1]:.3g}",
         "Final test loss": f"{m.test_loss[-1]:.3g} (accuracy {m.test_accuracy[-1]:.1%})",
-        "Featured sum": f"{a} + {b} = {analysis.answer} (mod {analysis.modulus})",
+        "Featured sum": f"{analysis.arithmetic.written(a, b, analysis.answer)} (mod {analysis.modulus})",
         "Featured neurons": ", ".join(map(str, analysis.neurons)),
     }
     return "\n".join(f"{name:<23}{value}" for name, value in rows.items())

@@ -1,5 +1,6 @@
 """What an analysis found, as plain arrays. Drawing reads this and never runs the model."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -7,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from ..training.operations import Arithmetic
+from ..training.origin import Logged, Origin
 from ..training.settings import Settings
 from . import fourier
 from .featured import trained_twin
@@ -42,7 +45,7 @@ class Measures:
     """[frequency]"""
     sum_squared_weights: np.ndarray
     squared_weights_by_matrix: np.ndarray
-    """[matrix], in the order of `Settings.weight_shapes`"""
+    """[matrix], in the order of `Analysis.shapes`"""
     right: np.ndarray
     """[a, b]"""
     key_waves: np.ndarray
@@ -102,7 +105,15 @@ class Analysis:
     key: str
     """Stands for everything here: weights, choices and the analysis code."""
     settings: Settings
+    origin: Origin | None
+    """Set if another program made the weights."""
+    shapes: Mapping[str, Sequence[int]]
+    """Of every tensor of the model."""
+    logged: Mapping[str, Logged]
+    """`train_loss` and `test_loss`, as far as that other program recorded them."""
     steps: np.ndarray
+    answers: np.ndarray
+    """[a, b]"""
     trained: np.ndarray
     """[a, b]"""
     reference: int
@@ -134,7 +145,19 @@ class Analysis:
 
     @property
     def answer(self) -> int:
-        return sum(self.pair) % self.modulus
+        return int(self.answers[self.pair])
+
+    @cached_property
+    def arithmetic(self) -> Arithmetic:
+        return Arithmetic(self.modulus, self.settings.operation)
+
+    @property
+    def parameters(self) -> int:
+        return sum(int(np.prod(shape)) for shape in self.shapes.values())
+
+    def stated(self, setting: str) -> Any:
+        """A setting's value, or None if the source of imported weights does not give it."""
+        return None if self.origin and setting in self.origin.unknown else getattr(self.settings, setting)
 
     @property
     def logits(self) -> np.ndarray:

@@ -8,12 +8,25 @@ from cyclopts import App, CycloptsError, Parameter
 from ..core.errors import UserError
 
 INTERRUPTED = 130
+# A command's module is imported only when it is run, which keeps `--help` quick.
+COMMANDS = {
+    "make": ("commands:make", "Train, analyse, and write the film, a GIF, a figure and the page, as needed."),
+    "train": ("commands:train", "Train a new run, or resume or extend one."),
+    "import": ("transfer:import_", "Turn weights that another program saved into a run."),
+    "export": ("transfer:export", "Write a checkpoint as a state dict for another program."),
+    "analyse": ("commands:analyse", "Measure every checkpoint and print a summary."),
+    "render": ("commands:render", "Render the film, or the scenes named."),
+    "figure": ("figure:figure", "Export figures with their captions."),
+    "explore": ("explore:explore", "Write an interactive page of the run."),
+    "script": ("commands:script", "Write out the narration for editing."),
+    "sweep": ("sweep:sweep", "Train and analyse a grid of seeds and settings."),
+    "compare": ("compare:compare", "Play two to four runs side by side, with narration."),
+    "list": ("commands:list_", "List the scenes, the figures, and the runs in a folder."),
+    "doctor": ("commands:doctor", "Say what is missing from the installation, and how to get it."),
+}
 
 
 def _build() -> App:
-    from .commands import analyse, doctor, list_, make, render, script, train
-    from .figure import figure
-
     app = App(
         name="grokfilm",
         help="Train the transformer that groks modular addition, and film what happens inside it.",
@@ -21,8 +34,8 @@ def _build() -> App:
         result_action="return_value",
         suppress_keyboard_interrupt=False,
     )
-    for order, command in enumerate((make, train, analyse, render, figure, script, list_, doctor)):
-        app.command(command, sort_key=order)
+    for order, (name, (function, summary)) in enumerate(COMMANDS.items()):
+        app.command(f"{__package__}.{function}", name=name, help=summary, sort_key=order)
     return app
 
 

@@ -101,7 +101,7 @@ class Studio:
 
     @cached_property
     def title(self) -> str:
-        return f"Learning (a + b) mod {self.analysis.modulus}, seed {self.analysis.settings.seed}"
+        return f"Learning {self.analysis.arithmetic.formula}"
 
     def _has_subtitles(self, scenes: Sequence[str]) -> bool:
         return not self.options.burn_captions and any(beat.words for beat in self.beats(scenes))

@@ -1,7 +1,8 @@
 """The one-layer transformer, folded around the fact that only the `=` position is read.
 
 The query at `=` is then a constant, and keys and values are tables over the tokens. Training and
-analysis both use this forward pass; the tests hold it to a textbook model.
+analysis both use this forward pass; the tests hold it to a textbook model. Imported
+weights may also have b_Q, b_K and b_V ([head, d_head]), b_O and b_U, and may have no output for `=`.
 """
 
 import math
@@ -56,19 +57,20 @@ def attend(w: Weights, pairs: Pairs) -> Attended:
     equals = w["W_E"].T[-1] + w["W_pos"][2]
     # Everything is taken relative to `=`, whose score is then 0 and whose value goes into the base.
     token_rows = (numbers + (w["W_pos"][:2, None] - equals)).flatten(0, 1)
-    query = w["W_Q"] @ equals / math.sqrt(d_head)
+    # b_K adds the same to every score, so it changes nothing.
+    query = (w["W_Q"] @ equals + w.get("b_Q", 0)) / math.sqrt(d_head)
     row_scores = (query[:, None] @ w["W_K"]).squeeze(1) @ token_rows.T
     scores = row_scores.index_select(1, pairs.token_rows.flatten()).view(heads, 2, -1)
     attention = torch.nn.functional.pad(scores, (0, 0, 0, 1)).softmax(1)[:, :2]
-    base = equals + w["W_O"] @ (w["W_V"] @ equals).flatten()
+    base = equals + w["W_O"] @ (w["W_V"] @ equals + w.get("b_V", 0)).flatten() + w.get("b_O", 0)
     return Attended(pairs, attention, (w["W_V"] @ token_rows.T).mT, base, w["W_O"])
 
 
 def forward(w: Weights, pairs: Pairs, dtype: torch.dtype | None = None) -> tuple[Tensor, Tensor]:
-    """Logits [pair, p + 1] and activations [pair, neuron]. `dtype` is that of the one big product."""
+    """Logits [pair, output] and activations [pair, neuron]. `dtype` is that of the one big product."""
     stream = attend(w, pairs)
     activations = stream.read(w["W_in"], w["b_in"]).relu_()
-    direct = stream.read(w["W_U"].T, w["b_out"] @ w["W_U"])
+    direct = stream.read(w["W_U"].T, w["b_out"] @ w["W_U"] + w.get("b_U", 0))
     W_L, dtype = w["W_U"].T @ w["W_out"], dtype or activations.dtype
     return direct + activations.to(dtype) @ W_L.to(dtype).T, activations
 

@@ -44,7 +44,9 @@ class Plan:
                 run = plan(self.folder, None, asdict(self.settings)).existing
                 s = self.settings
                 if run is None or not run.checkpoints:
-                    run = Run.create(self.folder, s, Task.shuffled(s.modulus, s.train_fraction, s.seed))
+                    run = Run.create(
+                        self.folder, s, Task.shuffled(s.modulus, s.train_fraction, s.seed, s.operation)
+                    )
                 return train_to_end(replace(run, settings=s).commit(), device, reporter)
         except Timeout:
             raise UserError(f"Another process is training {self.folder}. Wait for it, or stop it.") from None

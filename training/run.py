@@ -17,13 +17,15 @@ import safetensors.numpy
 from ..core.errors import UserError
 from ..core.files import write_bytes
 from ..core.freshness import digest, key_of
+from .origin import Logged, Origin
 from .settings import Settings
 from .task import Task
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "run.json"
 SPLIT = "split.safetensors"
 LOSS_LOG = "train_loss.csv"
+LOGGED = "logged.safetensors"
 LOSS_HEADER = b"step,objective\n"
 
 Arrays = dict[str, np.ndarray]
@@ -40,12 +42,15 @@ class Run:
     """The digest of each stored step's file."""
     trained_with: Sequence[str] = ()
     """Each device and torch version that took part."""
+    origin: Origin | None = None
+    """Set if another program made the weights."""
 
     @classmethod
-    def create(cls, folder: Path, settings: Settings, task: Task) -> "Run":
-        split = safetensors.numpy.save({"train": task.train})
+    def create(cls, folder: Path, settings: Settings, task: Task, origin: Origin | None = None) -> "Run":
+        labels = {} if task.labels is None else {"labels": task.labels}
+        split = safetensors.numpy.save({"train": task.train, **labels})
         # The manifest goes first here, to claim the folder. A run with no checkpoints is created anew.
-        run = cls(folder, settings, digest(split)).commit()
+        run = cls(folder, settings, digest(split), origin=origin).commit()
         write_bytes(folder / SPLIT, split)
         write_bytes(folder / LOSS_LOG, LOSS_HEADER)
         return run
@@ -64,9 +69,9 @@ class Run:
                 )
             checkpoints = {int(step): value for step, value in manifest["checkpoints"].items()}
             settings = Settings(**manifest["settings"])
-            return cls(
-                folder, settings, manifest["split"], manifest["step"], checkpoints, manifest["trained_with"]
-            )
+            origin = Origin(**manifest["origin"]) if manifest.get("origin") else None
+            split, step, trained_with = (manifest[key] for key in ("split", "step", "trained_with"))
+            return cls(folder, settings, split, step, checkpoints, trained_with, origin)
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise UserError(f"{path} is damaged ({error!r}). Restore it from a copy.") from None
 
@@ -75,6 +80,7 @@ class Run:
             "format": FORMAT,
             "settings": asdict(self.settings),
             "trained_with": self.trained_with,
+            "origin": self.origin and asdict(self.origin),
             "step": self.step,
             "split": self.split_digest,
             "checkpoints": self.checkpoints,
@@ -93,7 +99,29 @@ class Run:
 
     @cached_property
     def task(self) -> Task:
-        return Task(self.settings.modulus, self._read(self.folder / SPLIT, self.split_digest)["train"])
+        split = self._read(self.folder / SPLIT, self.split_digest)
+        return Task(self.settings.modulus, split["train"], self.settings.operation, split.get("labels"))
+
+    @property
+    def shapes(self) -> Mapping[str, Sequence[int]]:
+        """Of every tensor in a checkpoint."""
+        return self.origin.shapes if self.origin else self.settings.weight_shapes()
+
+    def logged(self) -> dict[str, Logged]:
+        """`train_loss` and `test_loss`, as far as the program that made the weights recorded them."""
+        if not (self.origin and self.origin.log_digest):
+            return {}
+        arrays = self._read(self.folder / LOGGED, self.origin.log_digest)
+        return {name: Logged(arrays[f"{name}.steps"], arrays[name]) for name in arrays if "." not in name}
+
+    def with_logged(self, losses: Mapping[str, Logged]) -> "Run":
+        """Store another program's logs. They count from the next commit."""
+        assert self.origin
+        arrays = {name: np.asarray(log.values, np.float64).copy() for name, log in losses.items()}
+        arrays |= {f"{name}.steps": np.asarray(log.steps, np.int64).copy() for name, log in losses.items()}
+        content = safetensors.numpy.save(arrays)
+        write_bytes(self.folder / LOGGED, content)
+        return replace(self, origin=replace(self.origin, log_digest=digest(content)))
 
     def weights(self, step: int) -> Arrays:
         return self._read(self._checkpoint_path(step), self.checkpoints[step])

@@ -7,6 +7,7 @@ from typing import Any, TypedDict
 
 from ..core.errors import UserError, check_choice, check_range, unknown
 from ..core.files import read_toml
+from .operations import OPERATIONS, is_prime
 
 LIMITS: dict[str, tuple[float, float]] = {
     "seed": (0, 2**32 - 1),
@@ -48,7 +49,10 @@ class Settings:
             check_range(name, getattr(self, name), low, high)
             # 1 and 1.0 are the same recipe, and must give the same key.
             object.__setattr__(self, name, type(low)(getattr(self, name)))
-        check_choice("operation", self.operation, ["add"])
+        check_choice("operation", self.operation, OPERATIONS)
+        if self.operation == "multiply" and not is_prime(self.modulus):
+            nearest = min(filter(is_prime, range(7, 510)), key=lambda p: abs(p - self.modulus))
+            raise UserError(f"multiply needs a prime modulus, such as {nearest}, not {self.modulus}.")
         check_choice("precision", self.precision, ["float32", "bfloat16"])
         if self.checkpoint_every is not None:
             check_range("checkpoint_every", self.checkpoint_every, *LIMITS["steps"])
@@ -96,7 +100,7 @@ class TrainOptions(TypedDict, total=False):
     modulus: int
     """The p of (a + b) mod p. [default: 113]"""
     operation: str
-    """Only add."""
+    """add, subtract, multiply, or random for labels with no rule. [default: add]"""
     train_fraction: float
     """The share of the pairs to train on. [default: 0.3]"""
     weight_decay: float

@@ -149,7 +149,7 @@ def weights(s: Sheet) -> str:
 
 def matrices(s: Sheet) -> str:
     run, window, squares = s.run, s.subject.window, s.run.measures.squared_weights_by_matrix
-    names, last = list(run.settings.weight_shapes()), squares[s.subject.last]
+    names, last = list(run.shapes), squares[s.subject.last]
     # Biases start at zero, and the decades that they climb through would flatten everything else.
     high = squares[window].max()
     low = max(squares[window].min(), high / 1e6)

@@ -26,7 +26,7 @@ def as_csv(subject: Subject) -> str:
         series.append(("excluded_loss_by_frequency", k, "", m.excluded_loss_by_frequency[:, k - 1]))
     for name in ("clock_sharpness", "clock_error_degrees"):
         series += [(name, k, "", getattr(m, name)[:, i]) for i, k in enumerate(rated)]
-    for i, matrix in enumerate(run.settings.weight_shapes()):
+    for i, matrix in enumerate(run.shapes):
         series.append(("squared_weights_by_matrix", "", matrix, m.squared_weights_by_matrix[:, i]))
 
     writer = csv.writer(text := io.StringIO(), lineterminator="\n")
@@ -53,7 +53,7 @@ def as_macros(subject: Subject) -> str:
         "learning rate": short(settings.lr) if settings.lr < 1e-4 else f"{settings.lr:g}",
         "weight decay": f"{settings.weight_decay:g}",
         "neurons": settings.neurons,
-        "parameters": sum(map(math.prod, settings.weight_shapes().values())),
+        "parameters": run.parameters,
         "steps": int(run.steps[-1]),
         "outcome": story.outcome.value,
         "key frequencies": listed(run.key_frequencies) or None,

@@ -1,7 +1,5 @@
 """The network as a diagram."""
 
-import math
-
 import numpy as np
 from manim import Group
 
@@ -31,8 +29,7 @@ class Network(Panel):
         self.wires = [(np.ravel(starts), np.ravel(ends)) for starts, ends in wires]
         lines = [self.shape(theme.muted, 1.5, 0.4).lines(*wire) for wire in self.wires]
         lit = self.shape(theme.accent, 2, 0.7).lines(*map(np.concatenate, zip(*self.wires, strict=True)))
-        count = sum(math.prod(shape) for shape in settings.weight_shapes().values())
-        tally = self.label(f"{count:,} weights", -120 + 350j, theme.accent, 48, bold=True)
+        tally = self.label(f"{analysis.parameters:,} weights", -120 + 350j, theme.accent, 48, bold=True)
         self.weights = Group(lit, tally)
         self.remove(lit, tally).add(self.weights)
         self.sparks = self.shape(theme.accent)

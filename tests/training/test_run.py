@@ -107,8 +107,8 @@ def test_damage_and_newer_formats_are_named(tmp_path):
     with pytest.raises(UserError, match=r"train_loss\.csv is missing or damaged"):
         api.train(tmp_path, steps=5)
     manifest = tmp_path / "run.json"
-    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format": 2}))
-    with pytest.raises(UserError, match="format 2"):
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format": 99}))
+    with pytest.raises(UserError, match="format 99"):
         Run.open(tmp_path)
 
 
