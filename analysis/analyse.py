@@ -43,6 +43,7 @@ def analyse(run: Run, choices: Choices = BY_RULE, reporter: Reporter = SILENT) -
     )
     home.mkdir(parents=True, exist_ok=True)
     trained = np.isin(np.arange(p * p), run.task.train).reshape(p, p)
+    answers = run.task.answers.reshape(p, p)
 
     with FileLock(home.parents[1].with_suffix(".lock")):
         if not (home / "measures").exists():
@@ -53,12 +54,13 @@ def analyse(run: Run, choices: Choices = BY_RULE, reporter: Reporter = SILENT) -
         keys, control = json.loads((home / "measures" / FREQUENCIES).read_bytes())
         by_strength = sorted(keys, key=lambda k: -m.spectrum_neuron_logit[reference, k - 1])
         influence = m.neuron_spread[reference] * m.neuron_readout[reference]
-        pair = choices.sum or choose_sum(trained, m.right[: reference + 1])
+        pair = choices.sum or choose_sum(run.task.arithmetic, trained, m.right[: reference + 1])
         neurons = choices.neurons or choose_neurons(m.neuron_frequency[reference], influence, by_strength)
         featured = home / f"featured-{key_of(pair, neurons, code_version(HERE))}"
         if not featured.exists():
             groups = [np.flatnonzero(m.neuron_frequency[reference] == k) for k in keys]
-            _feature(run, int(steps[reference]), pair, neurons, groups, featured, reporter)
+            sums = [pair, trained_twin(answers, trained, pair)]
+            _feature(run, int(steps[reference]), sums, neurons, groups, featured, reporter)
 
     # Without key frequencies there are no clocks to show: any weights make a rough circle on their own plane.
     clocks = (choices.frequencies or tuple(sorted(by_strength[:MAX_CLOCKS]))) if keys else ()
@@ -74,7 +76,7 @@ def analyse(run: Run, choices: Choices = BY_RULE, reporter: Reporter = SILENT) -
         shapes=run.shapes,
         logged=run.logged(),
         steps=steps,
-        answers=run.task.answers.reshape(p, p),
+        answers=answers,
         trained=trained,
         reference=reference,
         key_frequencies=tuple(keys),
@@ -100,7 +102,7 @@ def _measure(run: Run, reference: int, folder: Path, reporter: Reporter) -> None
 def _feature(
     run: Run,
     step: int,
-    pair: tuple[int, int],
+    sums: Sequence[tuple[int, int]],
     neurons: Sequence[int],
     groups: Sequence[np.ndarray],
     folder: Path,
@@ -108,10 +110,11 @@ def _feature(
 ) -> None:
     from .close_ups import CloseUps, pools
 
-    close_ups = CloseUps(run, [pair, trained_twin(run.task.train, run.settings.modulus, pair)], neurons)
+    close_ups = CloseUps(run, sums, neurons)
+    answer = int(close_ups.sums.answers[0])
     with replacing(folder) as partial:
         write_series(partial, len(run.steps), _rows(run, close_ups, "Reading plaids", reporter))
-        write_series(partial, len(groups), pools(run, step, sum(pair) % run.settings.modulus, groups))
+        write_series(partial, len(groups), pools(run, step, answer, groups))
 
 
 def _rows(run: Run, measure: Callable[[int], Row], label: str, reporter: Reporter) -> Iterator[Row]:

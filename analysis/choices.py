@@ -42,7 +42,7 @@ class Choices:
         lists = {
             "sum": (self.sum, 2, 2, 0, p - 1),
             "neurons": (self.neurons, 1, MAX_NEURONS, 0, run.settings.neurons - 1),
-            "frequencies": (self.frequencies, 1, MAX_CLOCKS, 1, p // 2),
+            "frequencies": (self.frequencies, 1, MAX_CLOCKS, 1, run.task.arithmetic.period // 2),
             "boundaries": (self.boundaries, 1, 3, 1, last),
         }
         for name, (values, fewest, most, low, high) in lists.items():
@@ -50,6 +50,8 @@ class Choices:
                 check_range(f"The count of numbers in {name}", len(values), fewest, most)
                 for value in values:
                     check_range(f"Each number in {name}", value, low, high)
+        if self.sum and not run.task.arithmetic.pairs_on_ring[self.sum]:
+            raise UserError("Zero is on no clock of multiplication. Choose a product of two other numbers.")
         if self.boundaries and list(self.boundaries) != sorted(set(self.boundaries)):
             raise UserError(f"boundaries must rise, and {self.boundaries} do not.")
         if self.reference is not None:

@@ -34,9 +34,11 @@ def pools(run: Run, step: int, answer: int, groups: Sequence[np.ndarray]) -> Ite
     """For each group of neurons, what more and more of them add to one answer's logit, over all pairs."""
     w, p = load_weights(run, step), run.settings.modulus
     activations, W_L = forward(w, all_pairs(run))[1], neuron_logit_map(w)
+    on_ring = torch.from_numpy(run.task.arithmetic.pairs_on_ring.ravel())
     for group in groups:
         shares = activations[:, group] * (W_L[answer] - W_L.mean(0))[group]
-        shares -= shares.mean(0)
+        shares -= shares[on_ring].mean(0)
+        shares[~on_ring] = 0
         running = torch.nn.functional.pad(
             shares[:, shares.norm(dim=0).argsort(descending=True)], (1, 0)
         ).cumsum(1)

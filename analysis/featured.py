@@ -5,10 +5,12 @@ from itertools import zip_longest
 
 import numpy as np
 
+from ..training.operations import Arithmetic
+
 WALL = 8
 
 
-def choose_sum(trained: np.ndarray, right: np.ndarray) -> tuple[int, int]:
+def choose_sum(ring: Arithmetic, trained: np.ndarray, right: np.ndarray) -> tuple[int, int]:
     """A typical unseen sum: of those that wrap around, the one learnt for good at the median checkpoint.
 
     `trained` is [a, b] and `right` is [checkpoint, a, b]. The sum's mirror is unseen too, since the
@@ -16,8 +18,11 @@ def choose_sum(trained: np.ndarray, right: np.ndarray) -> tuple[int, int]:
     """
     p = len(trained)
     a, b = np.indices((p, p))
-    candidates = ~trained
-    for wish in (~trained.T, a != b, (a + b > p + p // 8) & (a + b < 2 * p - p // 4)):
+    # Going back from a wraps around as going forward from p − a does.
+    start = a if ring.direction > 0 else p - a
+    wraps = (start + b > p + p // 8) & (start + b < 2 * p - p // 4)
+    candidates = ring.pairs_on_ring
+    for wish in (~trained, ~trained.T, a != b, wraps):
         if (candidates & wish).any():
             candidates = candidates & wish
     # Once most sums are right, a later loss spike should not count as unlearning them.
@@ -26,15 +31,15 @@ def choose_sum(trained: np.ndarray, right: np.ndarray) -> tuple[int, int]:
     for index in range(peak + 1):
         learnt[~right[index]] = index + 1
     median = np.sort(learnt[candidates])[candidates.sum() // 2]
-    distance = np.where(candidates & (learnt == median), np.hypot(a - 0.75 * p, b - 0.6 * p), np.inf)
+    distance = np.where(candidates & (learnt == median), np.hypot(start - 0.75 * p, b - 0.6 * p), np.inf)
     first, second = divmod(int(distance.argmin()), p)
     return first, second
 
 
-def trained_twin(train: np.ndarray, p: int, pair: tuple[int, int]) -> tuple[int, int]:
+def trained_twin(answers: np.ndarray, trained: np.ndarray, pair: tuple[int, int]) -> tuple[int, int]:
     """The training sum nearest to `pair`, among those with the same answer if there are any."""
-    a, b = np.divmod(train, p)
-    best = np.lexsort((b, a, np.hypot(a - pair[0], b - pair[1]), (a + b - sum(pair)) % p != 0))[0]
+    a, b = np.nonzero(trained)
+    best = np.lexsort((b, a, np.hypot(a - pair[0], b - pair[1]), answers[a, b] != answers[pair]))[0]
     return int(a[best]), int(b[best])
 
 

@@ -1,4 +1,7 @@
-"""Waves over the numbers 0 … p − 1. An array over frequencies holds k = 1 … ⌊p/2⌋ at index k − 1."""
+"""Waves around a ring of numbers. An array over frequencies holds k = 1 … ⌊period/2⌋ at index k − 1.
+
+Arrays over numbers are indexed by the number itself. Every wave is zero at a number that is not on the ring.
+"""
 
 import math
 from collections.abc import Sequence
@@ -6,60 +9,64 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from ..training.operations import Arithmetic
+
 KEY_SHARE = 0.25
 SINGLE_FREQUENCY_SHARE = 0.85
 
 
-def frequencies(p: int) -> np.ndarray:
-    return np.arange(1, p // 2 + 1)
+def frequencies(ring: Arithmetic) -> np.ndarray:
+    return np.arange(1, ring.period // 2 + 1)
 
 
-def turns(p: int, ks: Sequence[int] | np.ndarray) -> NDArray[np.complex128]:
-    """e^{i·w_k·n}, as [k, n]: where number n belongs on clock k."""
-    return np.exp(2j * np.pi * (np.outer(ks, np.arange(p)) % p) / p)
+def turns(ring: Arithmetic, ks: Sequence[int] | np.ndarray) -> NDArray[np.complex128]:
+    """e^{i·w_k·place}, as [k, number]: where each number belongs on clock k."""
+    return np.exp(2j * np.pi * (np.outer(ks, ring.places) % ring.period) / ring.period) * ring.on_ring
 
 
-def multiplicity(p: int) -> np.ndarray:
-    """How many real waves each frequency has: two, but the last of an even p has no sine."""
-    return np.where(2 * frequencies(p) == p, 1, 2)
+def multiplicity(ring: Arithmetic) -> np.ndarray:
+    """How many real waves each frequency has: two, but the last of an even period has no sine."""
+    return np.where(2 * frequencies(ring) == ring.period, 1, 2)
 
 
-def wave_parts(values: np.ndarray, ks: Sequence[int]) -> np.ndarray:
-    """The part of values[n] at each frequency in `ks`, as [k, n]."""
-    p = len(values)
-    waves = turns(p, ks)
-    strength = waves.conj() @ values * multiplicity(p)[np.array(ks, dtype=int) - 1] / p
+def wave_parts(ring: Arithmetic, values: np.ndarray, ks: Sequence[int]) -> np.ndarray:
+    """The part of values[number] at each frequency in `ks`, as [k, number]."""
+    waves = turns(ring, ks)
+    strength = waves.conj() @ values * multiplicity(ring)[np.array(ks, dtype=int) - 1] / ring.period
     return (strength[:, None] * waves).real
 
 
-def plaid_parts(plaid: np.ndarray, k: int) -> np.ndarray:
-    """The waves of frequency k in plaid[a, b]: those in a, in b, in a + b and in a − b, as [4, a, b]."""
-    p = len(plaid)
-    a, b = np.indices((p, p))
-    lines = [a, b, (a + b) % p, (a - b) % p]
-    parts = np.array([wave_parts(np.bincount(n.ravel(), plaid.ravel()) / p, [k])[0][n] for n in lines])
-    # At the last frequency of an even p, a + b and a − b make the same wave.
-    parts[3] *= 2 * k != p
-    return parts
+def plaid_parts(ring: Arithmetic, plaid: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+    """The waves of frequency k along the ring's four `lines` in plaid[a, b], and their shares of variance."""
+
+    def wave_along(line: np.ndarray) -> np.ndarray:
+        means = np.bincount(line.ravel(), plaid.ravel())[ring.places] / ring.period
+        return wave_parts(ring, means, [k])[0][ring.order][line]
+
+    parts = np.array([wave_along(line) for line in ring.lines])
+    # At the last frequency of an even period, both diagonals make the same wave.
+    parts[3] *= 2 * k != ring.period
+    return parts, parts[:, ring.pairs_on_ring].var(1) / (plaid[ring.pairs_on_ring].var() or 1)
 
 
-def real_basis(p: int) -> np.ndarray:
-    """Orthonormal rows: the constant, then cos and sin of each frequency in turn."""
-    waves = turns(p, frequencies(p))
-    rows = np.vstack([np.ones(p), np.stack([waves.real, waves.imag], axis=1).reshape(-1, p)])[:p]
+def real_basis(ring: Arithmetic) -> np.ndarray:
+    """Orthonormal rows: the constant, cos and sin of each frequency in turn, then zero if it stands apart."""
+    waves = turns(ring, frequencies(ring))
+    cos_and_sin = np.stack([waves.real, waves.imag], axis=1).reshape(-1, ring.modulus)[: ring.period - 1]
+    rows = np.vstack([ring.on_ring, cos_and_sin, np.eye(ring.modulus)[~ring.on_ring]])
     return rows / np.linalg.norm(rows, axis=1, keepdims=True)
 
 
-def by_frequency(basis_norms: np.ndarray) -> np.ndarray:
-    """Norms along `real_basis`, with cos and sin taken together and the constant dropped."""
-    return np.sqrt(np.add.reduceat(basis_norms**2, np.arange(1, len(basis_norms), 2)))
+def by_frequency(ring: Arithmetic, basis_norms: np.ndarray) -> np.ndarray:
+    """Norms along the waves of `real_basis`, with cos and sin taken together."""
+    return np.sqrt(np.add.reduceat(basis_norms[: ring.period] ** 2, np.arange(1, ring.period, 2)))
 
 
 def gini(norms: np.ndarray) -> float:
     """0 when all are equal, near 1 when one holds everything."""
     count = len(norms)
     weights = (count - np.arange(count) - 0.5) / count
-    return float(1 - 2 * np.sort(norms) @ weights / norms.sum())
+    return float(1 - 2 * np.sort(norms) @ weights / norms.sum()) if norms.any() else 0.0
 
 
 def key_frequencies(spectrum: np.ndarray, generalised: bool) -> list[int]:
@@ -69,9 +76,9 @@ def key_frequencies(spectrum: np.ndarray, generalised: bool) -> list[int]:
     return [] if not generalised and len(keys) > len(spectrum) / 4 else keys.tolist()
 
 
-def clock_order(p: int, k: int, periods: int = 3) -> np.ndarray:
+def clock_order(ring: Arithmetic, k: int, periods: int = 3) -> np.ndarray:
     """The numbers in an order along which frequency k makes only a few slow waves."""
-    around = np.argsort(np.arange(p) * k % p, kind="stable")
-    strides = np.arange(p) * periods
+    n = ring.period
+    around, strides = np.argsort(np.arange(n) * k % n, kind="stable"), np.arange(n) * periods
     # Where a lap would come back to its own start, the next one begins a place further on.
-    return around[(strides + strides // math.lcm(p, periods)) % p]
+    return np.append(ring.order[around[(strides + strides // math.lcm(n, periods)) % n]], ring.order[n:])

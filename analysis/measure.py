@@ -35,17 +35,19 @@ class Measurer:
     def __init__(self, run: Run, reference: int) -> None:
         task, p = run.task, run.settings.modulus
         self.run, self.pairs = run, all_pairs(run)
-        self.basis = torch.from_numpy(fourier.real_basis(p)).float()
+        ring = self.ring = task.arithmetic
+        self.basis = torch.from_numpy(fourier.real_basis(ring)).float()
         w = load_weights(run, reference)
         right = forward(w, self.pairs)[0][:, :p].argmax(1) == self.pairs.answers
-        spectrum = fourier.by_frequency(self._basis_norms(neuron_logit_map(w)))
-        self.keys = fourier.key_frequencies(spectrum, right.numpy()[task.test].mean() >= HIGH_ACCURACY)
-        others = [k for k in fourier.frequencies(p).tolist() if k not in self.keys]
+        spectrum = fourier.by_frequency(ring, self._basis_norms(neuron_logit_map(w)))
+        generalised = right.numpy()[task.test].mean() >= HIGH_ACCURACY
+        self.keys = fourier.key_frequencies(spectrum, generalised) if ring.has_rule else []
+        others = [k for k in fourier.frequencies(ring).tolist() if k not in self.keys]
         others.sort(key=lambda k: spectrum[k - 1])
         self.control = others[len(others) // 2] if others else None
         """The frequency outside K of median strength."""
         self.logits = LogitMeasures(task, self.keys)
-        self.neurons = NeuronMeasures(p)
+        self.neurons = NeuronMeasures(ring)
         self.clocks = ClockMeasures(task, w["W_E"], self.keys + ([self.control] if self.control else []))
 
     def __call__(self, step: int) -> Row:
@@ -59,8 +61,8 @@ class Measurer:
             **self.neurons(activations),
             **self.clocks(w["W_E"], outputs[:, : len(W_L)]),
             "neuron_readout": (W_L - W_L.mean(0)).norm(dim=0),
-            "spectrum_embedding": fourier.by_frequency(embedding),
-            "spectrum_neuron_logit": fourier.by_frequency(neuron_logit),
+            "spectrum_embedding": fourier.by_frequency(self.ring, embedding),
+            "spectrum_neuron_logit": fourier.by_frequency(self.ring, neuron_logit),
             "gini_embedding": fourier.gini(embedding),
             "gini_neuron_logit": fourier.gini(neuron_logit),
             "sum_squared_weights": squares.sum(),

@@ -5,32 +5,35 @@ import torch
 from torch import Tensor
 from torch.nn.functional import embedding_bag
 
+from ..training.operations import Arithmetic
 from ..training.pairs import bags
 from . import fourier
 
 
 class NeuronMeasures:
-    """Frequency k's block of the 2-D spectrum holds waves in a, b, a + b and a − b and nothing else.
+    """Frequency k's block of the 2-D spectrum holds waves along the ring's four `lines` and no others.
 
     Sums along rows, columns and the two diagonals are therefore all that is needed.
     """
 
-    def __init__(self, p: int) -> None:
-        self.p = p
-        a, b = torch.arange(p * p) // p, torch.arange(p * p) % p
-        positions, self.starts = bags(torch.cat([a, p + b, 2 * p + (a + b) % p, 3 * p + (a - b) % p]), 4 * p)
-        self.pairs = positions % (p * p)
-        waves = fourier.turns(p, fourier.frequencies(p))
+    def __init__(self, ring: Arithmetic) -> None:
+        n = self.period = ring.period
+        self.kept = torch.from_numpy(ring.pairs_on_ring.ravel()) if ring.multiplies else slice(None)
+        lines = torch.from_numpy(ring.lines[:, ring.pairs_on_ring]) + n * torch.arange(4)[:, None]
+        positions, self.starts = bags(lines.flatten(), 4 * n)
+        self.pairs = positions % (n * n)
+        waves = fourier.turns(ring, fourier.frequencies(ring))[:, ring.order[:n]]
         self.waves = torch.from_numpy(np.vstack([waves.real, waves.imag])).float()
-        self.weight = torch.from_numpy(fourier.multiplicity(p) / p**2).repeat(4, 1)[..., None]
-        if p % 2 == 0:
-            # At the last frequency of an even p, a + b and a − b make the same wave.
+        self.weight = torch.from_numpy(fourier.multiplicity(ring) / n**2).repeat(4, 1)[..., None]
+        if n % 2 == 0:
+            # At the last frequency of an even period, both diagonals make the same wave.
             self.weight[3, -1] = 0
 
     def __call__(self, activations: Tensor) -> dict[str, Tensor]:
         """`activations` is [pair, neuron], for every pair, and is used up."""
+        activations = activations[self.kept]
         centred = activations.sub_(activations.mean(0))
-        sums = embedding_bag(self.pairs, centred, self.starts, mode="sum").view(4, self.p, -1)
+        sums = embedding_bag(self.pairs, centred, self.starts, mode="sum").view(4, self.period, -1)
         power = (self.waves @ sums).double().square().unflatten(1, (2, -1)).sum(1) * self.weight
         variance = centred.square_().sum(0).double()
         best = power.sum(0).argmax(0)
@@ -41,6 +44,6 @@ class NeuronMeasures:
         return {
             "neuron_frequency": ((best + 1) * alive).short(),
             "neuron_shares": shares.float(),
-            "neuron_spread": (variance.sqrt() / self.p).float(),
+            "neuron_spread": (variance.sqrt() / self.period).float(),
             "single_frequency_neurons": (shares.sum(1) > fourier.SINGLE_FREQUENCY_SHARE).sum(),
         }

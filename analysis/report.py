@@ -59,7 +59,9 @@ def as_json(analysis: Analysis) -> dict[str, Any]:
 
 
 def summary(analysis: Analysis) -> str:
-    m, story, (a, b) = analysis.measures, analysis.story, analysis.pair
+    m, story, ring = analysis.measures, analysis.story, analysis.arithmetic
+
+    featured = ring.written(*analysis.pair, analysis.answer)
 
     def reached(step: int | None) -> str:
         return "not reached" if step is None else f"step {step:,}"
@@ -79,7 +81,7 @@ def summary(analysis: Analysis) -> str:
         "Boundary rule": story.rule,
         "Final training loss": f"{m.train_loss[-1]:.3g}",
         "Final test loss": f"{m.test_loss[-1]:.3g} (accuracy {m.test_accuracy[-1]:.1%})",
-        "Featured sum": f"{analysis.arithmetic.written(a, b, analysis.answer)} (mod {analysis.modulus})",
+        f"Featured {ring.words.noun}": f"{featured} (mod {ring.modulus})",
         "Featured neurons": ", ".join(map(str, analysis.neurons)),
     }
     return "\n".join(f"{name:<23}{value}" for name, value in rows.items())

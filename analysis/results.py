@@ -160,6 +160,13 @@ class Analysis:
         return None if self.origin and setting in self.origin.unknown else getattr(self.settings, setting)
 
     @property
+    def recipe(self) -> str:
+        """How the model was trained, as far as is known."""
+        names = {"lr": "rate", "weight_decay": "weight decay", "seed": "seed"}
+        known = [f"{name} {v:.12g}" for key, name in names.items() if (v := self.stated(key)) is not None]
+        return ", ".join(["imported weights" if self.origin else "AdamW", *known])
+
+    @property
     def logits(self) -> np.ndarray:
         """[checkpoint, output], for the featured sum."""
         return self._featured["logits"][:, 0]
@@ -167,7 +174,7 @@ class Analysis:
     @property
     def twin(self) -> tuple[int, int]:
         """A training sum to set beside the featured one."""
-        return trained_twin(np.flatnonzero(self.trained), self.modulus, self.pair)
+        return trained_twin(self.answers, self.trained, self.pair)
 
     @property
     def twin_logits(self) -> np.ndarray:
@@ -197,9 +204,9 @@ class Analysis:
         return int(self.measures.neuron_frequency[self.reference, self.neurons[slot]])
 
     def number_order(self, k: int, natural: bool = False) -> np.ndarray:
-        """The order of the numbers that makes a wave readable, if k is a key frequency; else 0, 1, 2…"""
+        """The order of the numbers that makes a wave readable, if k is a key frequency; else the ring's."""
         sorts = k in self.key_frequencies and not natural
-        return fourier.clock_order(self.modulus, k) if sorts else np.arange(self.modulus)
+        return fourier.clock_order(self.arithmetic, k) if sorts else self.arithmetic.order
 
     def plaid_order(self, slot: int, natural: bool = False) -> np.ndarray:
         """`number_order` for a featured neuron."""
@@ -213,9 +220,13 @@ class Analysis:
         return np.tanh(np.maximum(inputs, 0) * self._plaid_gains[:, None, None])
 
     @cached_property
+    def plaid_peaks(self) -> np.ndarray:
+        """[featured neuron]: its largest activation on the ring, at the reference."""
+        return self.plaids(self.reference)[:, self.arithmetic.pairs_on_ring].max(1)
+
+    @cached_property
     def _plaid_gains(self) -> np.ndarray:
-        peaks = self.plaids(self.reference).max((1, 2))
-        return 1.1 / np.maximum(peaks, 0.05 * peaks.max() or 1)
+        return 1.1 / np.maximum(self.plaid_peaks, 0.05 * self.plaid_peaks.max() or 1)
 
     def clock(self, k: int) -> tuple[np.ndarray, float]:
         """Clock k's dots, [checkpoint, number] as complex numbers, and its radius at the reference.
@@ -224,30 +235,39 @@ class Analysis:
         all of a finished clock. A frequency outside K gets the scale of the key clocks, so that a clock
         that never formed is not blown up to look like one.
         """
+        if k not in self._clocks:
+            self._clocks[k] = self._scale_clock(k)
+        return self._clocks[k]
+
+    @cached_property
+    def _clocks(self) -> dict[int, tuple[np.ndarray, float]]:
+        return {}
+
+    def _scale_clock(self, k: int) -> tuple[np.ndarray, float]:
         peers = (k,) if k in self.key_frequencies else (k, *self.key_frequencies)
         dots = [self.measures.clock_dots[:, peer - 1].astype(np.float32) @ [1, 1j] for peer in peers]
-        radius = max(np.abs(cloud[self.reference]).mean() for cloud in dots)
+        radius = max(np.abs(cloud[self.reference, self.arithmetic.on_ring]).mean() for cloud in dots)
         extent = max(1.25 * radius, *(np.quantile(np.abs(cloud), 0.85, axis=1).max() for cloud in dots))
         return dots[0] / extent, radius / extent
 
-    def stars(self, k: int) -> np.ndarray:
-        """[checkpoint]: where the featured sum's logits point on clock k, as complex numbers."""
-        return self.logits @ fourier.turns(self.modulus, [k])[0]
+    def stars(self, k: int, logits: np.ndarray | None = None) -> np.ndarray:
+        """Where the featured sum's logits, or any [..., output], point on clock k, as complex numbers."""
+        return (self.logits if logits is None else logits) @ fourier.turns(self.arithmetic, [k])[0]
 
-    def scaled_stars(self, k: int) -> np.ndarray:
+    def scaled_stars(self, k: int, logits: np.ndarray | None = None) -> np.ndarray:
         """`stars` on the scale of `clock`: a typical one ends on the rim, and none goes beyond 1."""
         reaches, keys = self.measures.star_reach[self.reference], self.key_frequencies
         reach = reaches[keys.index(k)] if k in keys else max(reaches.max(), np.abs(self.stars(k)).max())
-        stars = self.stars(k) * self.clock(k)[1] / reach
+        stars = self.stars(k, logits) * self.clock(k)[1] / reach
         return stars / np.maximum(np.abs(stars), 1)
 
-    def ring(self, k: int) -> complex:
-        """Where the right answer lies on clock k, on the unit circle."""
-        return complex(fourier.turns(self.modulus, [k])[0, self.answer])
+    def ring(self, k: int, answer: int | None = None) -> complex:
+        """Where the featured answer, or another, lies on clock k, on the unit circle."""
+        return complex(fourier.turns(self.arithmetic, [k])[0, self.answer if answer is None else answer])
 
     def logit_waves(self, index: int) -> np.ndarray:
         """[key, output]: each key frequency's part of the featured sum's logits."""
-        return fourier.wave_parts(self.logits[index].astype(float), self.key_frequencies)
+        return fourier.wave_parts(self.arithmetic, self.logits[index].astype(float), self.key_frequencies)
 
     def wave_rows(self, index: int) -> np.ndarray:
         """`logit_waves` in at most `MAX_CLOCKS` rows, of which the last sums any that are left over."""
@@ -256,7 +276,7 @@ class Analysis:
 
     def key_part(self, index: int, answer: int) -> np.ndarray:
         """[output]: P_K L, for any sum with this answer."""
-        turn = fourier.turns(self.modulus, self.key_frequencies)[:, answer]
+        turn = fourier.turns(self.arithmetic, self.key_frequencies)[:, answer]
         waves = self.measures.key_waves[index]
         return turn.real @ waves[:, 0] + turn.imag @ waves[:, 1]
 

@@ -52,6 +52,10 @@ def as_said(value: float) -> str:
     return f"{digit}×10{str(int(exponent)).translate(SUPERSCRIPTS)}"
 
 
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
 def listed(items: Iterable[object]) -> str:
     words = [str(item) for item in items]
     comma = "; " if any(re.fullmatch(r"\d+(,\d+)+", word) for word in words) else ", "

@@ -50,20 +50,29 @@ def facts_of(run: Analysis, staging: Staging) -> Facts:
 
 
 def _of_the_run(run: Analysis, at: Moments) -> dict[str, object]:
-    m, story, (a, b) = run.measures, run.story, run.pair
+    m, story, ring, (a, b) = run.measures, run.story, run.arithmetic, run.pair
     return {
         "modulus": whole(run.modulus),
+        "subtracts": ring.direction < 0,
+        "multiplies": ring.multiplies,
+        "random_labels": not ring.has_rule,
+        "sum": ring.words.noun,
+        "sums": f"{ring.words.noun}s",
+        "add": ring.words.verb,
+        "addition": ring.words.subject,
+        "period": whole(ring.period),
+        "base": whole(ring.base) if ring.multiplies else "",
         "pairs": whole(run.modulus**2),
         "train_share": percent(run.trained.mean()),
         "neurons": whole(run.settings.neurons),
         "width": whole(run.settings.d_model),
-        "seed": whole(run.settings.seed),
+        "seed": "unknown" if run.stated("seed") is None else whole(run.settings.seed),
         "steps": whole(run.steps[-1]),
-        "has_decay": run.settings.weight_decay > 0,
+        "has_decay": run.stated("weight_decay"),
         "a": whole(a),
         "b": whole(b),
         "answer": whole(run.answer),
-        "sum_wraps": a + b >= run.modulus,
+        "sum_wraps": run.answer != (a * b if ring.multiplies else a + ring.direction * b),
         "sum_unseen": not run.trained[a, b],
         "fitted": story.fitted_step is not None,
         "generalised": story.grokking_step is not None,

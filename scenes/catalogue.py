@@ -50,6 +50,14 @@ CHAPTERS = {
     "opening": Entry("Opening", "opening.Opening"),
     "task": Entry("The task", "task.Task"),
     "grokking": Entry("Training", "grokking.Grokking"),
+    "logarithm": Entry(
+        "A hidden order",
+        "logarithm.Logarithm",
+        Need(
+            "a model that multiplies by using clocks",
+            lambda run: run.arithmetic.multiplies and _has_circuit(run),
+        ),
+    ),
     "clocks": Entry("Clocks", "clocks.Dials", CIRCUIT),
     "vernier": Entry("Many clocks, one answer", "vernier.Vernier", CIRCUIT),
     "plaids": Entry("Plaids", "plaids.Weave", CIRCUIT),
@@ -74,7 +82,7 @@ SCENES = {
         "Clocks", "loops.ClocksLoop", Need("key frequencies", lambda run: run.clocks), loop_seconds=10
     ),
     "plaids-loop": Entry("Neurons", "loops.PlaidsLoop", loop_seconds=10),
-    "table-loop": Entry("Sums answered correctly", "loops.TableLoop", loop_seconds=10),
+    "table-loop": Entry("Right answers", "loops.TableLoop", loop_seconds=10),
     "spectrum-loop": Entry("The spectrum", "loops.SpectrumLoop", loop_seconds=10),
     "curves-loop": Entry("Progress measures", "loops.CurvesLoop", loop_seconds=10),
 }

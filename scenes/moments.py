@@ -66,7 +66,7 @@ class Moments:
         """Of the clocks whose wave is slow enough to follow, the one that aims best; else the slowest."""
         run = self.analysis
         shown = [k for k in run.clocks if k in run.key_frequencies] or run.key_frequencies or [1]
-        slow = [k for k in shown if 5 * k <= run.modulus] or [min(shown)]
+        slow = [k for k in shown if 5 * k <= run.arithmetic.period] or [min(shown)]
         return min(slow, key=lambda k: self.star_error(k, run.reference))
 
     @cached_property
@@ -94,10 +94,17 @@ class Moments:
         """[a, b]: that neuron's input at the reference checkpoint."""
         return self.analysis.neuron_inputs[self.analysis.reference, self.lead_slot].astype(float)
 
+    @cached_property
+    def lead_limit(self) -> float:
+        """The largest size of that input on the ring."""
+        return np.abs(self.lead_input[self.analysis.arithmetic.pairs_on_ring]).max() or 1
+
     def lead_parts(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The four waves of that neuron's frequency in `values`, and their shares of its variance."""
-        parts = fourier.plaid_parts(values, self.analysis.plaid_frequency(self.lead_slot) or self.lead_clock)
-        return parts, parts.var(axis=(1, 2)) / (values.var() or 1)
+        run = self.analysis
+        return fourier.plaid_parts(
+            run.arithmetic, values, run.plaid_frequency(self.lead_slot) or self.lead_clock
+        )
 
     def neighbours(self) -> np.ndarray:
         """The wrong answers that the lead clock scores highest, best first."""

@@ -11,7 +11,7 @@ PHASES_PER_CLOCK = 12
 
 
 def task_of(settings):
-    return Task.shuffled(settings.modulus, settings.train_fraction, settings.seed)
+    return Task.shuffled(settings.modulus, settings.train_fraction, settings.seed, settings.operation)
 
 
 def analysed(folder, settings, series, **choices):
@@ -32,10 +32,14 @@ def ideal_clock(settings, keys):
     w, p, d = _zeros(settings), settings.modulus, settings.d_model
     w["W_V"][:] = np.eye(d).reshape(w["W_V"].shape)
     w["W_O"][:] = 3 * np.eye(d)
+    ring = task_of(settings).arithmetic
     phases = 2 * np.pi * np.arange(PHASES_PER_CLOCK) / PHASES_PER_CLOCK + 0.1
     for i, k in enumerate(keys):
         clock, readout = slice(4 * i, 4 * i + 2), slice(4 * i + 2, 4 * i + 4)
-        neurons, angles = slice(i * len(phases), (i + 1) * len(phases)), 2 * np.pi * k * np.arange(p) / p
+        neurons, angles = (
+            slice(i * len(phases), (i + 1) * len(phases)),
+            2 * np.pi * k * ring.places / ring.period,
+        )
         w["W_E"][clock, :p] = w["W_U"][readout, :p] = np.cos(angles), np.sin(angles)
         w["W_in"][neurons, clock] = np.stack([np.cos(phases), np.sin(phases)], axis=1)
         w["W_out"][readout, neurons] = 10 * np.stack([np.cos(2 * phases), np.sin(2 * phases)])

@@ -12,15 +12,16 @@ class Words(NamedTuple):
     sign: str
     noun: str
     """One cell of the table."""
+    verb: str
     subject: str
     equals: str = "="
 
 
 OPERATIONS = {
-    "add": Words("+", "sum", "addition"),
-    "subtract": Words("−", "difference", "subtraction"),
-    "multiply": Words("×", "product", "multiplication"),
-    "random": Words("&", "pair", "random labels", "→"),
+    "add": Words("+", "sum", "add", "addition"),
+    "subtract": Words("−", "difference", "subtract", "subtraction"),
+    "multiply": Words("×", "product", "multiply", "multiplication"),
+    "random": Words("&", "pair", "answer", "random labels", "→"),
 }
 
 
@@ -84,6 +85,11 @@ class Arithmetic:
         return self.places < self.period
 
     @cached_property
+    def pairs_on_ring(self) -> np.ndarray:
+        """[a, b]"""
+        return np.outer(self.on_ring, self.on_ring)
+
+    @cached_property
     def table(self) -> np.ndarray:
         """[a, b]: the result of the operation."""
         a, b = np.indices((self.modulus, self.modulus))
@@ -97,7 +103,7 @@ class Arithmetic:
         """
         a, b = np.meshgrid(self.places, self.direction * self.places, indexing="ij")
         lines = np.stack([a, self.direction * b, a + b, a - b]) % self.period
-        return np.where(np.outer(self.on_ring, self.on_ring), lines, self.period)
+        return np.where(self.pairs_on_ring, lines, self.period)
 
     @property
     def line_names(self) -> tuple[str, str, str, str]:
@@ -108,6 +114,10 @@ class Arithmetic:
     def formula(self) -> str:
         rule = f"({self.line_names[2]})" if self.has_rule else self.words.subject
         return f"{rule} mod {self.modulus}"
+
+    @property
+    def score_title(self) -> str:
+        return f"{self.words.noun.capitalize()}s answered correctly"
 
     def written(self, a: int, b: int, answer: int | None = None) -> str:
         return f"{a} {self.words.sign} {b}" + ("" if answer is None else f" {self.words.equals} {answer}")

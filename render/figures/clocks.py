@@ -83,7 +83,7 @@ def vernier(s: Sheet) -> str:
             _draw_votes(s, ax, values, last)
             chosen = [run.answer, rivals[row]] if rows is sums else [run.answer]
             for c, mark in zip(chosen, marks, strict=False):
-                ax.plot(c, values[c], clip_on=False, **mark)
+                ax.plot(run.arithmetic.places[c], values[c], clip_on=False, **mark)
             if rows is sums:
                 s.text(s.width - right, top + height / 2 - LINE / 2, names[row], ha="left")
                 s.text(s.width - right, top + height / 2 + LINE / 2, f"lead {leads[row]}", ha="left")
@@ -99,10 +99,10 @@ def vernier(s: Sheet) -> str:
 
 def _draw_votes(s: Sheet, ax: Axes, values: np.ndarray, last: bool) -> None:
     """Stems, since a line through so fast a wave would show beats that are not there."""
-    p = s.run.modulus
-    ax.axvline(s.run.answer, color=s.theme.accent, alpha=0.15, linewidth=s.pt(3.6), zorder=0)
+    p, ring = s.run.modulus, s.run.arithmetic
+    ax.axvline(ring.places[s.run.answer], color=s.theme.accent, alpha=0.15, linewidth=s.pt(3.6), zorder=0)
     stem = s.pt(min(0.65 * 72 * s.size(ax)[0] / p, 2))
-    ax.vlines(np.arange(p), 0, values, color=s.theme.restricted, linewidth=stem)
+    ax.vlines(ring.places, 0, values, color=s.theme.restricted, linewidth=stem)
     panels.linear_ticks(s, ax, "x", whole=True)
     # One round value under the peak is enough for a scale, and keeps clear of the next row's ticks.
     peak = 0.95 * ax.get_ylim()[1] / 1.14
@@ -111,7 +111,9 @@ def _draw_votes(s: Sheet, ax: Axes, values: np.ndarray, last: bool) -> None:
     ax.set_yticks(ticks, [panels.number(tick) for tick in ticks])
     ax.spines["bottom"].set_visible(last)
     ax.tick_params(bottom=last, labelbottom=last)
-    ax.xaxis.label.set_text("candidate answer c" if last else "")
+    ax.xaxis.label.set_text(
+        ("logarithm of answer c" if ring.multiplies else "candidate answer c") if last else ""
+    )
 
 
 def _is_control(s: Sheet, k: int) -> bool:
@@ -165,7 +167,7 @@ def _marker(s: Sheet, size: float, shape: str, colour: str, label: str) -> dict[
 
 def _pointers(s: Sheet, size: float) -> list[dict[str, Any]]:
     (a, b), theme = s.run.pair, s.theme
-    ring = _marker(s, size * 1.05, "o", theme.ink, f"right answer to {a} + {b}")
+    ring = _marker(s, size * 1.05, "o", theme.ink, f"right answer to {s.run.arithmetic.written(a, b)}")
     star = _marker(s, size * 1.1, "*", theme.accent, "model’s output")
     return [
         ring | {"markerfacecolor": "none", "markeredgewidth": s.pt(0.7)},
@@ -185,7 +187,8 @@ def _how_to_read(s: Sheet) -> str:
     controls = [k for k in shown_clocks(s) if _is_control(s, k)]
     return caption(
         "Each dot is a number's embedding, projected with hindsight on the plane that carries frequency $k$ "
-        f"{at_step(run, run.reference)}; zero is at the top and angles run clockwise.",
+        f"{at_step(run, run.reference)}; {'one' if run.arithmetic.multiplies else 'zero'} is at the top "
+        "and angles run clockwise.",
         f"For {wording.featured_sum(run)}, the ring is the right answer and the star is where "
         "the logits point.",
         f"The control, $k$ = {listed(controls)}, is not among the key frequencies." if controls else "",

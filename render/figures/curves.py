@@ -9,7 +9,6 @@ from .charts import DASHED, DOTTED, THICK, THIN, Chart, Curve, draw_charts, fami
 from .sheet import Sheet
 from .wording import at_step, caption
 
-RESTRICTED = "Restricted loss keeps only the logits' waves in a + b at the key frequencies"
 EXCLUDED = "excluded loss, on training pairs, removes them"
 
 
@@ -65,7 +64,7 @@ def progress(s: Sheet) -> str:
     draw_charts(s, loss_chart(s, "restricted_loss", "excluded_loss"))
     return caption(
         f"Progress measures for {wording.model(run)}.",
-        f"{RESTRICTED}; {EXCLUDED}.",
+        f"{_restricted(s)}; {EXCLUDED}.",
         _over(
             s, "circuit formation", test_loss="test", restricted_loss="restricted", excluded_loss="excluded"
         ),
@@ -93,7 +92,8 @@ def excluded(s: Sheet) -> str:
     whole = Curve("none removed", run.measures.train_loss, s.theme.ink, THICK)
     draw_charts(s, Chart("excluded loss", [*family(s, [f"k = {k}" for k in ks], each), whole], log=True))
     return caption(
-        "Training loss with the logits' wave in a + b removed at one key frequency $k$, or at none.",
+        f"Training loss with the logits' wave in {wording.result(run)} removed at one key frequency $k$, "
+        "or at none.",
         _strongest(s),
         f"Removing frequency {ks[each[last].argmax()]} does most harm {at_step(run, last)}: "
         f"the loss is {short(each[last].max())}, against {short(whole.values[last])}.",
@@ -114,8 +114,8 @@ def restricted(s: Sheet) -> str:
     ]
     draw_charts(s, Chart("loss", curves, log=True))
     return caption(
-        f"{RESTRICTED}, so it depends on the sum alone and its values on training and test pairs agree by "
-        "construction; the evidence is in when it falls.",
+        f"{_restricted(s)}, so it depends on the answer alone and its values on training and test pairs "
+        "agree by construction; the evidence is in when it falls.",
         _over(s, "circuit formation", restricted_loss_test="restricted test", test_loss="test"),
         "Also shown are the whole model's loss on all pairs, and its training loss without the one frequency "
         "whose removal does most harm at that step, which needs no hindsight.",
@@ -139,9 +139,12 @@ def weights(s: Sheet) -> str:
     draw_charts(s, weights_chart(s))
     run, window, total = s.run, s.subject.window, s.run.measures.sum_squared_weights
     peak, last = int(window[total[window].argmax()]), s.subject.last
+    decay = (
+        "" if run.stated("weight_decay") is None else f", under weight decay {run.settings.weight_decay:g}"
+    )
     later = f", and is {short(total[last])} {at_step(run, last)}" if peak != last else ""
     return caption(
-        f"The sum of squares of all parameters, under weight decay {run.settings.weight_decay:g}.",
+        f"The sum of squares of all parameters{decay}.",
         f"It is largest, {short(total[peak])}, {at_step(run, peak)}{later}.",
         wording.phases(run),
     )
@@ -194,13 +197,18 @@ def four_panel(s: Sheet) -> str:
     )
     return caption(
         f"Progress measures for {wording.model(s.run)}, after Figure 7 of Nanda et al. (2023).",
-        "(a) Excluded loss removes the logits' waves in a + b at the key frequencies, on training pairs.",
+        f"(a) Excluded loss removes the logits' waves in {wording.result(s.run)} at the key frequencies, "
+        "on training pairs.",
         "(b) Restricted loss keeps only those waves.",
         "(c) Gini coefficients of the Fourier norms of the embedding W_E and the readout W_L.",
         "(d) The sum of squares of all parameters.",
         wording.keys(s.run),
         wording.phases(s.run),
     )
+
+
+def _restricted(s: Sheet) -> str:
+    return f"Restricted loss keeps only the logits' waves in {wording.result(s.run)} at the key frequencies"
 
 
 def _strongest(s: Sheet) -> str:

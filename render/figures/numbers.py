@@ -46,12 +46,13 @@ def as_macros(subject: Subject) -> str:
     values: dict[str, object] = {
         "identity": run.identity,
         "modulus": run.modulus,
-        "seed": str(settings.seed),
+        "operation": run.arithmetic.words.subject,
+        "seed": None if run.stated("seed") is None else str(settings.seed),
         "train share": percent(run.trained.mean()),
         "train pairs": int(run.trained.sum()),
         "test pairs": int((~run.trained).sum()),
-        "learning rate": short(settings.lr) if settings.lr < 1e-4 else f"{settings.lr:g}",
-        "weight decay": f"{settings.weight_decay:g}",
+        "learning rate": _setting(run.stated("lr")),
+        "weight decay": _setting(run.stated("weight_decay")),
         "neurons": settings.neurons,
         "parameters": run.parameters,
         "steps": int(run.steps[-1]),
@@ -82,6 +83,10 @@ def macro(name: str, text: str | None) -> str:
     """Defines \\grokKeyCount for the name "key count"."""
     command = "".join(filter(str.isalpha, name.title()))
     return f"\\newcommand{{\\grok{command}}}{{{MISSING if text is None else wording.as_tex(text)}}}\n"
+
+
+def _setting(value: float | None) -> str | None:
+    return None if value is None else short(value) if 0 < value < 1e-4 else f"{value:g}"
 
 
 def _shown(value: object) -> str | None:

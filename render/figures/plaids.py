@@ -3,12 +3,12 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from ...analysis.fourier import SINGLE_FREQUENCY_SHARE
+from ...analysis.fourier import SINGLE_FREQUENCY_SHARE, frequencies, turns
 from ...assets.labels import percent
 from ...scenes.moments import Moments
 from . import panels, strips, tiles
 from .sheet import Sheet
-from .wording import at_step, caption
+from .wording import at_step, caption, ring_order
 
 STRIP_ROWS = 4
 
@@ -56,10 +56,11 @@ def plaid_shares(s: Sheet) -> str:
     slot = moments.lead_slot
     plaid = run.plaids(index)[slot].astype(float)
     parts, shares = moments.lead_parts(plaid)
-    centred, k = plaid - plaid.mean(), run.plaid_frequency(slot)
+    on_ring, lines = run.arithmetic.pairs_on_ring, run.arithmetic.line_names
+    centred, k = (plaid - plaid[on_ring].mean()) * on_ring, run.plaid_frequency(slot)
     rest = centred - parts.sum(0)
-    shares = [percent(share) for share in (*shares, rest.var() / (plaid.var() or 1))]
-    names = ["= wave in a", "+ wave in b", "+ wave in a + b", "+ wave in a − b", "+ the rest"]
+    shares = [percent(share) for share in (*shares, rest[on_ring].var() / (plaid[on_ring].var() or 1))]
+    names = ["= wave in a", *(f"+ wave in {line}" for line in lines[1:]), "+ the rest"]
     names = [f"neuron {run.neurons[slot]}", *map("\n".join, zip(names, shares, strict=True))]
     peak = float(np.abs(centred).max()) or 1
     for ax, values in zip(tiles.tiles(s, names, 0.8), [centred, *parts, rest], strict=True):
@@ -69,7 +70,9 @@ def plaid_shares(s: Sheet) -> str:
     return caption(
         f"Neuron {run.neurons[slot]} {at_step(run, index)}, split into its waves of frequency "
         f"{k or moments.lead_clock}, with their shares of its variance.",
-        f"The wave in a + b, the only one that depends on the answer alone, holds {shares[2]}.",
+        f"The wave in {lines[2]}"
+        + ", the only one that depends on the answer alone," * run.arithmetic.has_rule
+        + f" holds {shares[2]}.",
         _order_note(s, [k]),
     )
 
@@ -100,7 +103,7 @@ def neurons(s: Sheet) -> str:
 
 def attention(s: Sheet) -> str:
     run, maps = s.run, s.evidence.attention
-    ks = (np.abs(np.fft.rfft(maps.mean(2)))[:, 1:].argmax(1) + 1).tolist()
+    ks = (np.abs(maps.mean(2) @ turns(run.arithmetic, frequencies(run.arithmetic)).T).argmax(1) + 1).tolist()
     names = [f"head {head}" + _frequency_line(s, k) for head, k in enumerate(ks)]
     for ax, values, k in zip(tiles.tiles(s, names), maps, ks, strict=True):
         tiles.by_pair(s, ax, _in_order(s, values, k), tiles.rising(s))
@@ -133,7 +136,7 @@ def _draw_plaid(s: Sheet, ax: Axes, slot: int, index: int) -> None:
 
 def _explain(s: Sheet) -> None:
     run, levels = s.run, np.array([0, 0.25, 0.5, 1, 2])
-    peaks = run.plaids(run.reference).max((1, 2))
+    peaks = run.plaid_peaks
     shades = run.plaid_shades(peaks[:, None, None] * levels)[peaks.argmax(), 0]
     ticks = {float(shade): f"{level:g}" for shade, level in zip(shades[::-1], levels[::-1], strict=True)}
     tiles.colour_bar(s, "relative activation", tiles.rising(s), ticks)
@@ -145,9 +148,11 @@ def _scale_note(s: Sheet) -> str:
 
 def _order_note(s: Sheet, ks: list[int]) -> str:
     if not any(_sorts(s, k) for k in ks):
-        return f"Both axes run from 0 to {s.run.modulus - 1}."
+        return f"Both axes run {ring_order(s.run)}."
     others = (
-        "" if all(_sorts(s, k) for k in ks) else " Where that is no key frequency, they are in natural order."
+        ""
+        if all(_sorts(s, k) for k in ks)
+        else f" Where that is no key frequency, they run {ring_order(s.run)}."
     )
     return (
         "Along $a$ and $b$ the numbers are sorted by their place on the clock of the picture's strongest "

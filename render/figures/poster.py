@@ -14,12 +14,11 @@ def poster(s: Sheet) -> str:
     run, settings, when = s.run, s.run.settings, at_step(s.run, s.subject.index)
     grokking = run.story.grokking_step
     outcome = run.story.outcome.value + ("" if grokking is None else f" at step {grokking:,}")
-    s.heading(f"(a + b) mod {run.modulus}: {outcome}", 12, weight="bold")
+    s.heading(f"{run.arithmetic.formula}: {outcome}", 12, weight="bold")
     s.heading(
         f"One-layer transformer of width {settings.d_model}, {settings.heads} heads, "
         f"{settings.neurons} neurons; "
-        f"{run.trained.mean():.0%} of pairs for training; AdamW, learning rate {settings.lr:g}, weight decay "
-        f"{settings.weight_decay:g}; seed {settings.seed}.",
+        f"{run.trained.mean():.0%} of pairs for training; {run.recipe}.",
         SMALL,
         color=s.theme.muted,
     )

@@ -20,7 +20,7 @@ def draw_spectra(s: Sheet, height: float | None = None) -> None:
     axes = panels.panels(s, [[], []], bool(s.run.key_frequencies), height=height)
     for place, (ax, (name, measure)) in enumerate(zip(axes, MATRICES.items(), strict=True)):
         norms = getattr(s.run.measures, measure)[s.subject.index]
-        ax.bar(fourier.frequencies(s.run.modulus), norms, 0.75, color=_key_colours(s))
+        ax.bar(fourier.frequencies(s.run.arithmetic), norms, 0.75, color=_key_colours(s))
         ax.set_ylim(0, 1.05 * norms.max() or 1)
         panels.linear_ticks(s, ax, "y")
         _frequency_axis(s, ax, "frequency k", f"{name} norm", named=not (place and s.narrow))
@@ -40,7 +40,7 @@ def spectra(s: Sheet) -> str:
 
 def spectra_history(s: Sheet) -> str:
     run, window, named = s.run, s.subject.window, s.subject.named_keys
-    names, top = [str(k) for k in named], run.modulus // 2
+    names, top = [str(k) for k in named], run.arithmetic.period // 2
     height = max(1.45, 0.115 * len(named))
     axes = panels.panels(s, [[], []], charts.has_phases(s), panels.room_beside(names), height)
     # Checkpoints are unevenly spaced, so each column of pixels shows the one nearest to it.
@@ -95,7 +95,7 @@ def ablations(s: Sheet) -> str:
             charts.DASHED,
         )
     (ax,) = panels.panels(s, [list(levels)], marks=bool(keys))
-    ks = fourier.frequencies(run.modulus)
+    ks = fourier.frequencies(run.arithmetic)
     ax.vlines(ks, whole, without, colors=_key_colours(s), linewidth=s.pt(0.8))
     sizes = np.where(np.isin(ks, keys), s.pt(3.6), s.pt(2.2)) ** 2
     ax.scatter(ks, without, sizes, _key_colours(s), linewidths=0, zorder=3)
@@ -109,7 +109,8 @@ def ablations(s: Sheet) -> str:
     panels.legend(s, ax, lines, bool(keys))
     others, own = np.delete(without, np.array(keys, int) - 1), without[np.array(keys, int) - 1]
     return caption(
-        f"Loss on all pairs {at_step(run, index)}, with the logits' wave in a + b removed at one frequency.",
+        f"Loss on all pairs {at_step(run, index)}, with the logits' wave in {wording.result(run)} "
+        "removed at one frequency.",
         f"With none removed it is {short(whole)}.",
         f"Without a key frequency it is {wording.span(map(short, np.sort(own)))}." if keys else "",
         f"Without any {'other' if keys else 'one'} it is at most {short(others.max())}."
@@ -122,11 +123,11 @@ def ablations(s: Sheet) -> str:
 def _key_colours(s: Sheet) -> list[str]:
     other = s.tint(s.theme.muted, 0.5) if s.run.key_frequencies else s.theme.muted
     keys = s.run.key_frequencies
-    return [s.theme.restricted if k in keys else other for k in fourier.frequencies(s.run.modulus)]
+    return [s.theme.restricted if k in keys else other for k in fourier.frequencies(s.run.arithmetic)]
 
 
 def _frequency_axis(s: Sheet, ax: Axes, x: str, y: str, named: bool) -> None:
-    ax.set_xlim(0.1, s.run.modulus // 2 + 0.9)
+    ax.set_xlim(0.1, s.run.arithmetic.period // 2 + 0.9)
     panels.linear_ticks(s, ax, "x", whole=True)
     panels.name_axes(s, ax, x, y)
     if named:

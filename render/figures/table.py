@@ -6,7 +6,7 @@ from matplotlib.lines import Line2D
 
 from ...assets.labels import listed, percent
 from ...scenes.moments import Moments
-from . import strips, tiles
+from . import strips, tiles, wording
 from .sheet import Sheet
 from .wording import at_step, caption
 
@@ -22,7 +22,7 @@ def table(s: Sheet) -> str:
     _draw_table(s, ax, index)
     tiles.key(s, _swatches(s), over=ax)
     return caption(
-        f"Every sum (a + b) mod {run.modulus} {at_step(run, index)}.",
+        f"All {wording.table(run)} {at_step(run, index)}.",
         f"The model gets {percent(m.train_accuracy[index])} of the {run.trained.sum():,} training pairs "
         f"right, and {percent(m.test_accuracy[index])} of the {(~run.trained).sum():,} test pairs.",
     )
@@ -34,7 +34,7 @@ def table_strip(s: Sheet) -> str:
     tiles.key(s, _swatches(s))
     accuracies = s.run.measures.test_accuracy[s.subject.strip]
     return caption(
-        f"Every sum (a + b) mod {s.run.modulus}, with $a$ across and $b$ down, {strips.steps_shown(s)}.",
+        f"All {wording.table(s.run)}, with $a$ across and $b$ down, {strips.steps_shown(s)}.",
         f"Test accuracy is {listed(map(percent, accuracies))}.",
     )
 

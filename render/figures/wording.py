@@ -11,13 +11,14 @@ ESCAPES = {
     **{sign: "\\" + sign for sign in "&%$#_{}"},
     **{sign: rf"\text{name}{{}}" for sign, name in {"\\": "backslash", "~": "asciitilde"}.items()},
     **{sign: rf"\ensuremath{{{math}}}" for sign, math in {"<": "<", ">": ">", "|": "|", "−": "-"}.items()},
+    "→": r"\ensuremath{\to}",
     "^": r"\textasciicircum{}",
     "°": r"\ensuremath{^\circ}",
 }
 # Powers of ten, the weights' names, and sums of a and b are set as mathematics.
 MATH = re.compile(
-    r"((?:[\d.]+×)?10[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+|\b[Wb]_[A-Za-z]+\b|\(a \+ b\) mod \d+"
-    r"|\d+ \+ \d+ = \d+ \(mod \d+\)|\ba [+−] b\b|\$[abck]\$)"
+    r"((?:[\d.]+×)?10[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+|\b[Wb]_[A-Za-z]+\b|\(a [+−×] b\) mod \d+"
+    r"|\d+ [+−×] \d+ = \d+ \(mod \d+\)|\ba [+−×] b\b|\$[abck]\$)"
 )
 
 
@@ -37,14 +38,29 @@ def signed(value: float, decimals: int) -> str:
 
 
 def featured_sum(run: Analysis) -> str:
-    kind = "training" if run.trained[run.pair] else "unseen"
-    return f"the {kind} sum {run.pair[0]} + {run.pair[1]} = {run.answer} (mod {run.modulus})"
+    ring, kind = run.arithmetic, "training" if run.trained[run.pair] else "unseen"
+    return f"the {kind} {ring.words.noun} {ring.written(*run.pair, run.answer)} (mod {run.modulus})"
 
 
 def model(run: Analysis) -> str:
-    return (
-        f"a one-layer transformer trained on {run.trained.mean():.0%} of the sums (a + b) mod {run.modulus}"
-    )
+    return f"a one-layer transformer trained on {run.trained.mean():.0%} of {table(run)}"
+
+
+def table(run: Analysis) -> str:
+    ring = run.arithmetic
+    return f"the {ring.words.noun}s {'' if ring.has_rule else 'with '}{ring.formula}"
+
+
+def result(run: Analysis) -> str:
+    """What the circuit's waves are waves in."""
+    return "the discrete logarithm of " * run.arithmetic.multiplies + run.arithmetic.line_names[2]
+
+
+def ring_order(run: Analysis) -> str:
+    ring = run.arithmetic
+    if ring.multiplies:
+        return f"through the powers of {ring.base}, in order of discrete logarithm, with zero last"
+    return f"from 0 to {ring.modulus - 1}"
 
 
 def at_step(run: Analysis, index: int) -> str:

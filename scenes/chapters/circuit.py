@@ -68,7 +68,11 @@ class Circuit(Replay):
         wide = self.chart(LOSSES, last, excluded, 1340, "Loss", *drawn)
         self.spotlight(excluded, wide, "excluded_loss")
         wide.label(
-            "excluded: training sums, without the clocks’ votes", 670 + 352j, theme.excluded, 36, "right"
+            f"excluded: training {run.arithmetic.words.noun}s, without the clocks’ votes",
+            670 + 352j,
+            theme.excluded,
+            36,
+            "right",
         )
         self.play(start + length, excluded.part(0.5, 0.95))
         self.leave(until, wide)
@@ -88,7 +92,11 @@ class Circuit(Replay):
         total = self.enter(Scores(run, theme, WIDTH, 1 / reach), freeze.at(0.1), MIDDLE)
         self.move(total, split.first(0.9), MIDDLE + ROWS[0])
         self.move(total, reveal.first(1), MIDDLE)
-        self.fade(fade.last(), 0, total.label(f"{a} + {b}", LEFT - MIDDLE, theme.ink, 40, "left", bold=True))
+        self.fade(
+            fade.last(),
+            0,
+            total.label(run.arithmetic.written(a, b), LEFT - MIDDLE, theme.ink, 40, "left", bold=True),
+        )
         self.reveal(
             reveal.first(), total.label("clocks only", LEFT - MIDDLE, theme.restricted, 40, "left", bold=True)
         )
@@ -139,7 +147,7 @@ class Circuit(Replay):
     ) -> None:
         run, theme, m = self.analysis, self.theme, self.analysis.measures
         meter = self.enter(Panel(run, theme), freeze.at(0.75), 700 + 200j)
-        meter.label("loss on this sum", 85j, size=36)
+        meter.label(f"loss on this {run.arithmetic.words.noun}", 85j, size=34)
         value = meter.label("", 0, theme.test, 110, bold=True)
 
         def redraw(share: float) -> None:
@@ -155,7 +163,7 @@ class Circuit(Replay):
         )
         verdict = self.enter(Panel(run, theme), reveal.at(0.38), 700)
         verdict.label("loss on all", 290j, size=36)
-        verdict.label("test sums", 245j, size=36)
+        verdict.label(f"test {run.arithmetic.words.noun}s", 245j, size=36)
         verdict.label(f"at step {run.steps[self.moments.freeze]:,}", -250j)
         verdict.label(before, 140j, theme.test, min(130, 560 / len(before)), bold=True)
         arrow = verdict.shape(theme.muted, 5).arrow([55j, -45j], 22)

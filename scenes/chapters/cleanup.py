@@ -44,7 +44,7 @@ class Cleanup(Replay):
         self.reveal(beat.first(), *rings)
         parts = [
             (str(a), theme.first),
-            ("+", theme.ink),
+            (self.analysis.arithmetic.words.sign, theme.ink),
             (str(b), theme.second),
             ("=" if right else "≠", theme.ink),
         ]

@@ -1,4 +1,4 @@
-"""A wave across the numbers turns out to be a clock, on which adding is turning."""
+"""A wave across the numbers turns out to be a clock, on which the operation is turning."""
 
 from ...analysis.results import MAX_CLOCKS
 from ..cues import Span, Track, steady
@@ -15,7 +15,7 @@ class Dials(Storyboard):
     def construct(self) -> None:
         title, wave, count, curl, hop, laps = self.beats("title wave count curl hop laps")
         first, second, total, star, everything = self.beats("first second sum star all")
-        self.open_with("Clocks", title, kicker="How the trained network adds")
+        self.open_with("Clocks", title, kicker="Inside the trained network")
         clock = Clock(self.analysis, self.theme, self.moments.lead_clock, side=760, radius=RADIUS)
         self._curl(clock, wave, count, curl, hop)
         hands = self._count(clock, hop, laps, first, second, total)
@@ -44,7 +44,7 @@ class Dials(Storyboard):
         for n, span in enumerate(hop.part(0.25, 0.98).split(len(hands.counts) - 1), 1):
             hops.to(n, span.part(0, 0.8))
             self.reveal(span.part(0.5), hands.counts[n])
-        hops.to(self.analysis.modulus, laps.part(0, 0.72))
+        hops.to(self.analysis.arithmetic.period, laps.part(0, 0.72))
         self.leave(laps, *hands.counts[1:])
         self.leave(first, hands.hand, hands.trail, hands.counts[0], *hands.tally)
 

@@ -20,7 +20,7 @@ class Grokking(Storyboard):
             620,
             610,
             (0, steps[at.settled]),
-            "Sums answered correctly",
+            run.arithmetic.score_title,
             phases=False,
         )
         self.follow(StepCounter(run, theme), fit.first(), COUNTER)

@@ -20,7 +20,9 @@ class Loop(Storyboard):
 class Overview(Loop):
     def construct(self) -> None:
         run, theme, (a, b) = self.analysis, self.theme, self.analysis.pair
-        steps = self.begin(f"Learning (a + b) mod {run.modulus}")
+        steps = self.begin(
+            f"Learning {run.arithmetic.formula}" if run.arithmetic.has_rule else "Random labels"
+        )
         if run.clocks:
             clocks = Clocks(run, theme, 1728, 365)
             clocks.shape(theme.accent).star(-420 - 221j, 15)
@@ -42,7 +44,7 @@ class Overview(Loop):
         self.follow(Curves(run, theme, width=690, height=300, steps=steps, numbers=False), None, -435 - 185j)
 
         readout = self.add(Panel(run, theme), 180 + HEADING.imag * 1j)
-        readout.label(f"{a} + {b} →", 0, size=HEADING_SIZE, align="right")
+        readout.label(f"{run.arithmetic.written(a, b)} →", 0, size=HEADING_SIZE, align="right")
         right, wrong = (
             readout.label("", 14, c, HEADING_SIZE, "left", True) for c in (theme.accent, theme.muted)
         )
@@ -69,10 +71,11 @@ class PlaidsLoop(Loop):
 
 class TableLoop(Loop):
     def construct(self) -> None:
-        self.begin(SCENES["table-loop"].title)
+        self.begin(self.analysis.arithmetic.score_title)
+        noun = self.analysis.arithmetic.words.noun
         table = Table(self.analysis, self.theme, 740)
-        table.label("training sums", 420 + 30j, self.theme.train, 40, "left", bold=True)
-        table.label("test sums", 420 - 30j, self.theme.test, 40, "left", bold=True)
+        table.label(f"training {noun}s", 420 + 30j, self.theme.train, 40, "left", bold=True)
+        table.label(f"test {noun}s", 420 - 30j, self.theme.test, 40, "left", bold=True)
         self.follow(table, None, -15j)
 
 

@@ -43,12 +43,18 @@ class Memorisation(Replay):
     def _remove_votes(self, beat: Span, until: Span) -> None:
         """One training sum's scores, less the clocks' votes, still pick the right answer."""
         run, theme, (a, b) = self.analysis, self.theme, self.analysis.twin
-        answer, first, last = (a + b) % run.modulus, *self.moments.phase("memorisation")
+        answer, first, last = int(run.answers[a, b]), *self.moments.phase("memorisation")
         whole = run.twin_logits - run.twin_logits.mean(1, keepdims=True)
         votes = np.array([run.key_part(index, answer) for index in range(len(run.steps))])
         gain = 105 / np.abs(whole[first : last + 1]).max()
         rows = (
-            (whole, theme.weights, f"scores for {a} + {b}, a training sum", 225j, beat.first()),
+            (
+                whole,
+                theme.weights,
+                f"scores for {run.arithmetic.written(a, b)}, trained on",
+                225j,
+                beat.first(),
+            ),
             (votes, theme.restricted, "− the clocks’ votes", 20j, beat.at(0.3)),
             (whole - votes, theme.excluded, "= what is left", -240j, beat.at(0.6)),
         )

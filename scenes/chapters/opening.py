@@ -10,9 +10,9 @@ class Opening(Storyboard):
     def construct(self) -> None:
         run, theme = self.analysis, self.theme
         (title,) = self.beats("title")
-        name = "Grokking" if run.story.outcome == Outcome.GROKKED else "Addition"
+        name = "Grokking" if run.story.outcome == Outcome.GROKKED else "Training"
         self.add(Label(name, theme.ink, size=190, align="left", bold=True), LEFT + 20 + 110j)
-        for text, y in (("A tiny transformer, trained on", -60j), (f"(a + b) mod {run.modulus}", -135j)):
+        for text, y in (("A tiny transformer, trained on", -60j), (run.arithmetic.formula, -135j)):
             self.add(Label(text, theme.muted, size=56, align="left"), LEFT + 28 + y)
 
         emblem = self.emblem(820)

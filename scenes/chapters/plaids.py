@@ -7,7 +7,7 @@ from ...assets.labels import percent
 from ..cues import Span, Track, glide, steady
 from ..marks import Label
 from ..panels import Plaids
-from ..props.tiles import SIDE, Relu, SameSum, Shuffle, Tile
+from ..props.tiles import SIDE, Relu, SameSum, Shuffle, Tile, signed_colours
 from ..storyboard import COUNTER, Storyboard
 
 STAGE, ASIDE = -400 - 50j, 460
@@ -21,7 +21,7 @@ class Weave(Storyboard):
         title, across, down, weave, sort = self.beats("title across down weave sort")
         bend, split, stripe, pool, wall = self.beats("bend split stripe pool wall")
         self.open_with("Plaids", title, kicker="Inside one neuron")
-        self.limit = np.abs(at.lead_input).max() or 1
+        self.limit = at.lead_limit
         self.order = run.plaid_order(at.lead_slot, self.staging.natural_order)
 
         plaid = self._weave(across, down, weave, sort)
@@ -38,6 +38,9 @@ class Weave(Storyboard):
     def _sorted(self, values: np.ndarray) -> np.ndarray:
         return values[self.order][:, self.order]
 
+    def _on_ring(self, values: np.ndarray) -> np.ndarray:
+        return values[self.analysis.arithmetic.order][:, self.analysis.arithmetic.order]
+
     def _axes(self, during: Span, centre: complex) -> list[Label]:
         a = self.say("a", during, centre + 388j, self.theme.first, bold=True)
         return [a, self.say("b", during, centre - 392, self.theme.second, bold=True)]
@@ -45,8 +48,15 @@ class Weave(Storyboard):
     def _weave(self, across: Span, down: Span, weave: Span, until: Span) -> Tile:
         run, theme, at = self.analysis, self.theme, self.moments
         (in_a, in_b, *_), shares = at.lead_parts(at.lead_input)
-        plaid, aside = self.enter(self._tile(at.lead_input), across.first(), -30j), across.part(0.45, 0.62)
+        plaid, aside = (
+            self.enter(self._tile(self._on_ring(at.lead_input)), across.first(), -30j),
+            across.part(0.45, 0.62),
+        )
         name = self.say(f"input to neuron {run.neurons[at.lead_slot]}", across.first(), -440j)
+        if run.arithmetic.multiplies:
+            self.leave(
+                until, self.say("in order of logarithm", across.first(), COUNTER, theme.muted, align="right")
+            )
         signs = (("above zero", theme.positive[-2], 0), ("below zero", theme.negative[-2], -60j))
         key = [self.say(text, across.at(0.1), 410 + y, colour, align="left") for text, colour, y in signs]
         self.leave(aside, *key, *self._axes(across.first(), -30j))
@@ -62,10 +72,10 @@ class Weave(Storyboard):
         )
         for (values, span, text, colour), place in zip(waves, PLACES, strict=False):
             notes += [
-                self.enter(self._tile(values), span, place, THIRD),
+                self.enter(self._tile(self._on_ring(values)), span, place, THIRD),
                 self.say(text, span, place + BELOW, colour, bold=True),
             ]
-            copy = self.add(self._tile(values), place, THIRD)
+            copy = self.add(self._tile(self._on_ring(values)), place, THIRD)
             self.hide(copy)
             self.fade(weave.first(0.2), 0.6, copy)
             self.move(copy, weave.part(0, 0.55), PLACES[2])
@@ -81,13 +91,15 @@ class Weave(Storyboard):
     def _sort(self, plaid: Tile, sort: Span, until: Span) -> Tile:
         at = self.moments
         self.move(plaid, sort.part(0, 0.2), STAGE, 1)
-        shuffle = self.add(Shuffle(self.analysis, self.theme, at.lead_input / self.limit, self.order), STAGE)
+        colours = signed_colours(self.theme, self._on_ring(at.lead_input) / self.limit)
+        goals = self.analysis.arithmetic.places[self.order]
+        shuffle = self.add(Shuffle(self.analysis, self.theme, colours, goals), STAGE)
         self.reveal(sort.part(0.2, 0.24), shuffle)
         self.fade(sort.part(0.24, 0.25), 0, plaid)
         self.drive(
             shuffle, shuffle.slide, Track().to(1, sort.part(0.25, 0.6)), Track().to(1, sort.part(0.6, 0.92))
         )
-        if (self.order != np.arange(len(self.order))).any():
+        if (goals != np.arange(len(goals))).any():
             lines = (("The same values, reordered", 0), ("to show three slow waves", -70j))
             self.leave(until, *(self.say(line, sort.at(0.2), ASIDE + y, size=52) for line, y in lines))
         ordered = self.add(self._tile(self._sorted(at.lead_input)), STAGE)
@@ -116,7 +128,7 @@ class Weave(Storyboard):
                 stripes,
                 shares[2],
                 "+",
-                "stripes in a + b" + f", shown ×{gain}" * (gain > 1),
+                f"stripes in {self.analysis.arithmetic.line_names[2]}" + f", shown ×{gain}" * (gain > 1),
                 theme.accent,
                 split.at(0.45),
             ),
@@ -144,10 +156,14 @@ class Weave(Storyboard):
         counts, pools = run.pools(k)
         order = run.number_order(k, self.staging.natural_order)
         shades = pools[:, order][:, :, order] / np.abs(pools).max((1, 2), keepdims=True).clip(1e-12)
-        shares = [fourier.plaid_parts(pool, k)[2].var() / (pool.var() or 1) for pool in pools]
+        shares = [fourier.plaid_parts(run.arithmetic, pool, k)[1][2] for pool in pools]
         tile = self.enter(Tile(run, theme, shades[0]), beat.first(), STAGE, rise=0)
         column = ASIDE - STAGE.real
-        tile.label(f"Clock {k}’s vote for {run.answer}, for every sum", column + 230j, size=44)
+        tile.label(
+            f"Clock {k}’s vote for {run.answer}, for every {run.arithmetic.words.noun}",
+            column + 230j,
+            size=42,
+        )
         count = tile.label("", column + 110j, theme.ink, 96, bold=True)
         share = tile.label("", column - 70j, theme.accent, 96, bold=True)
 

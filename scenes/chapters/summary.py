@@ -1,7 +1,7 @@
 """The phases on one timeline, then the recipe and the credit."""
 
 from ...analysis.phases import Outcome
-from ...assets.labels import percent
+from ...assets.labels import capitalised, percent
 from ..cues import Span, Track
 from ..panels import Curves, Plaids
 from ..panels.panel import Panel
@@ -49,9 +49,9 @@ class Summary(Storyboard):
         emblem = self.enter(self.emblem(680), beat.first(), 520 - 30j)
         self.drive(emblem, emblem.show, Track(run.steps[0]).to(run.steps[run.reference], beat.part(0, 0.9)))
         recipe = (
-            f"(a + b) mod {s.modulus}, trained on {percent(run.trained.mean())} of the sums",
+            f"{run.arithmetic.formula}, {percent(run.trained.mean())} for training",
             f"One {s.heads}-head layer: width {s.d_model}, {s.neurons} neurons",
-            f"AdamW, rate {s.lr:g}, weight decay {s.weight_decay:g}, seed {s.seed}",
+            capitalised(run.recipe),
         )
         self.say("This run", beat.first(), -864 + 270j, theme.muted, align="left")
         for i, line in enumerate(recipe):

@@ -14,20 +14,28 @@ from ..storyboard import Storyboard
 class Task(Storyboard):
     def construct(self) -> None:
         run, theme, (a, b) = self.analysis, self.theme, self.analysis.pair
+        words = run.arithmetic.words
         title, clock, add, land, table, split, ours, network = self.beats(
             "title clock add land table split ours network"
         )
-        self.open_with("The task", title, kicker="Adding on a clock")
+        self.open_with(
+            "The task", title, kicker=words.subject.capitalize() + " on a clock" * run.arithmetic.has_rule
+        )
 
         hours = self.enter(Hours(run, theme), clock.first(), -45j)
         self.move(hours, clock.last(0.7), -400 - 45j)
-        shown, walked = Track().to(1, clock.part(0, 0.85)), Track().to(a, add.part(0.05, 0.4))
-        self.drive(hours, hours.walk, shown, walked.to(a + b, add.part(0.5).through(land.part(0, 0.3))))
+        legs = clock.part(0, 0.85), add.part(0.05, 0.4), add.part(0.5).through(land.part(0, 0.3))
+        self.drive(hours, hours.walk, *(Track().to(1, leg) for leg in legs))
         self.reveal(add.first(), hours.hand, hours.count)
         self.reveal(land.at(0.3), hours.landing)
 
         equation = self.add(Panel(run, theme), 440 + 20j)
-        parts = [(str(a), theme.first), ("+", theme.ink), (str(b), theme.second), ("=", theme.ink)]
+        parts = [
+            (str(a), theme.first),
+            (words.sign, theme.ink),
+            (str(b), theme.second),
+            (words.equals, theme.ink),
+        ]
         first, plus, second, equals, answer = equation.phrase(
             [*parts, (str(run.answer), theme.accent)], size=112
         )
@@ -46,7 +54,7 @@ class Task(Storyboard):
         run, theme, p = self.analysis, self.theme, self.analysis.modulus
         sums = self.enter(Table(run, theme), table.first(), -455 - 40j)
         a, b = np.indices((p, p))
-        by_answer = theme.number_colours(p)[(a + b) % p]
+        by_answer = theme.number_colours(p)[run.answers]
         by_split = np.where(run.trained[..., None], sums.lit, sums.dark)
 
         def paint(filled: float, divided: float) -> None:

@@ -31,11 +31,13 @@ class Vernier(Storyboard):
         scores = self.enter(
             Scores(run, theme, 1080, 210 / np.abs(votes).max(), theme.restricted), vote.at(0.2), 320 - 20j
         )
-        order = np.arange(run.modulus) / run.modulus
+        order = run.arithmetic.places / run.modulus
         sweep = Track().to(1, vote.part(0.25, 0.95), steady)
         self.drive(scores, lambda share: scores.put(votes * np.clip((share * 1.2 - order) * 5, 0, 1)), sweep)
         scores.number(-255j)
-        scores.label("votes for each possible answer", -305j)
+        scores.label(
+            "votes for each possible answer" + ", in order of logarithm" * run.arithmetic.multiplies, -305j
+        )
 
         named = np.array([run.answer, *self.moments.neighbours()])
         xs = spread(scores.feet[named], 84, -540, 540)

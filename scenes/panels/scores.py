@@ -12,7 +12,10 @@ from .panel import Panel
 
 
 class Scores(Panel):
-    """Bars rise and fall from the origin's level, `gain` pixels per logit. The right answer's stands out."""
+    """Bars rise and fall from the origin's level, `gain` pixels per logit. The right answer's stands out.
+
+    They are in the order of the ring, along which a clock's votes make a wave.
+    """
 
     def __init__(
         self,
@@ -27,7 +30,7 @@ class Scores(Panel):
         p, self.answer = analysis.modulus, analysis.answer if answer is None else answer
         self.series = analysis.logits - analysis.logits.mean(1, keepdims=True)
         self.gain = gain or 250 / np.abs(self.series).max()
-        self.feet, self.half = (np.arange(p) + 0.5) * width / p - width / 2, 0.36 * width / p
+        self.feet, self.half = (analysis.arithmetic.places + 0.5) * width / p - width / 2, 0.36 * width / p
         self.shape(self.theme.grid, 2).lines(-width / 2, width / 2)
         self.bars, self.right = self.shape(colour or self.theme.weights), self.shape(self.theme.accent)
         self.show(analysis.steps[analysis.reference])
@@ -36,9 +39,12 @@ class Scores(Panel):
         return self.put(self.blend(self.series, step))
 
     def number(self, level: complex) -> list[Label]:
-        """Add round answers along the bars, at this height."""
+        """Name some of the answers along the bars, at this height."""
         marks = round_ticks(0, self.analysis.modulus - 1, 7)
-        return [self.label(f"{n:.0f}", self.feet[int(n)] + level) for n in marks]
+        return [
+            self.label(str(n), self.feet[n] + level)
+            for n in self.analysis.arithmetic.order[marks.astype(int)]
+        ]
 
     def put(self, scores: np.ndarray) -> Self:
         corners, opposite = self.feet - self.half, self.feet + self.half + 1j * self.gain * scores

@@ -29,7 +29,7 @@ class Lens(Panel):
         for j in down:
             self.label(str(j), centre(across[0] - 0.65, j), theme.second, align="right", bold=j == b)
         for i, j in ((i, j) for i in across for j in down):
-            at, answer = centre(i, j), (i + j) % p
+            at, answer = centre(i, j), analysis.answers[i, j]
             self.shape(theme.surface).boxes(at - half, at + half)
             tile = self.shape(theme.ink).boxes(at - half, at + half)
             tile.rgba[:3] = theme.number_colours(p)[answer]

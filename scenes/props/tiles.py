@@ -4,6 +4,7 @@ import numpy as np
 
 from ...analysis.results import Analysis
 from ...assets.theme import Theme, ramp
+from ..marks import Heatmap
 from ..panels.panel import Panel
 
 SIDE = 720
@@ -11,6 +12,11 @@ SIDE = 720
 
 def _signed_ramp(theme: Theme) -> np.ndarray:
     return ramp((*theme.negative[::-1], *theme.positive[1:]), 255)
+
+
+def signed_colours(theme: Theme, values: np.ndarray) -> np.ndarray:
+    """RGB for values from −1 to 1."""
+    return _signed_ramp(theme)[np.rint(127 * (values.clip(-1, 1) + 1)).astype(int)]
 
 
 class Tile(Panel):
@@ -29,17 +35,18 @@ class Tile(Panel):
 
 
 class Shuffle(Panel):
-    """The columns, and then the rows, slide from natural order into `order`."""
+    """The columns, and then the rows, of a picture over every pair slide into `order`."""
 
-    def __init__(self, analysis: Analysis, theme: Theme, values: np.ndarray, order: np.ndarray) -> None:
+    def __init__(self, analysis: Analysis, theme: Theme, colours: np.ndarray, order: np.ndarray) -> None:
         super().__init__(analysis, theme)
-        self.shades, self.goals = (values + 1) / 2, np.argsort(order)
+        self.pixels, self.goals = (
+            Heatmap(len(order), SIDE, 0, self.anchor).paint(colours).pixel_array,
+            np.argsort(order),
+        )
         self.cells = self.heatmap(SIDE, cells=SIDE)
 
     def slide(self, columns: float, rows: float) -> None:
-        self.cells.shade(
-            self.shades[self._sources(columns)][:, self._sources(rows)], _signed_ramp(self.theme)
-        )
+        self.cells.pixel_array[:] = self.pixels.take(self._sources(columns), 1).take(self._sources(rows), 0)
 
     def _sources(self, share: float) -> np.ndarray:
         p = len(self.goals)
@@ -70,14 +77,15 @@ class SameSum(Panel):
     def __init__(self, analysis: Analysis, theme: Theme, order: np.ndarray) -> None:
         super().__init__(analysis, theme)
         p = analysis.modulus
-        self.firsts, self.seconds = order, (analysis.answer - order) % p
-        self.places = ((np.arange(p) + 0.5) - 1j * (np.argsort(order)[self.seconds] + 0.5)) * SIDE / p
+        columns, rows = np.nonzero(analysis.answers[order][:, order] == analysis.answer)
+        self.firsts, self.seconds = order[columns], order[rows]
+        self.places = (columns + 0.5 - 1j * (rows + 0.5)) * SIDE / p
         self.places -= SIDE / 2 * (1 - 1j)
         self.shape(theme.background).circles(self.places, 6)
         self.shape(theme.ink).circles(self.places, 3)
         self.halo, self.marker = self.shape(theme.background, 14), self.shape(theme.accent, 6)
         self.first = self.label("", 690 + 60j, theme.first, 96, "right", bold=True)
-        self.label("+", 738 + 60j, theme.ink, 96, bold=True)
+        self.label(analysis.arithmetic.words.sign, 738 + 60j, theme.ink, 96, bold=True)
         self.second = self.label("", 786 + 60j, theme.second, 96, "left", bold=True)
         self.total = self.label("", 0, theme.accent, 96, "left", bold=True)
 

@@ -6,6 +6,7 @@ import pytest
 from grokfilm import api
 from grokfilm.analysis.featured import choose_neurons, choose_sum
 from grokfilm.api import Choices, UserError
+from grokfilm.training.operations import Arithmetic
 
 
 @pytest.fixture
@@ -34,7 +35,7 @@ def test_the_featured_sum_is_learnt_at_the_median_time():
     trained, right = np.ones((16, 16), bool), np.ones((9, 16, 16), bool)
     for (a, b), learnt in {(9, 11): 2, (10, 13): 5, (11, 14): 8}.items():
         trained[a, b] = trained[b, a] = right[:learnt, a, b] = right[:learnt, b, a] = False
-    assert choose_sum(trained, right) == (13, 10)
+    assert choose_sum(Arithmetic(len(trained)), trained, right) == (13, 10)
 
 
 def test_featured_neurons_take_turns_by_frequency():

@@ -9,19 +9,27 @@ from scipy.special import log_softmax
 from textbook import Textbook, tokens_of
 
 from grokfilm.analysis import fourier
+from grokfilm.training.operations import Arithmetic
 from grokfilm.training.settings import Settings
 
 
 class BruteForce:
-    def __init__(self, folder, p):
-        settings = Settings(modulus=p, d_model=32, neurons=48, steps=1)
+    def __init__(self, folder, p, operation):
+        settings = Settings(modulus=p, operation=operation, d_model=32, neurons=48, steps=1)
         # Frequency p // 2 has no sine when p is even.
         clock, noise = ideal_clock(settings, (3, 7, p // 2)), random_weights(settings)
         self.w = {name: clock[name] + noise[name] for name in clock}
         self.run = analysed(folder, settings, {0: self.w, 1: clock})
         self.p, self.m, self.train = p, self.run.measures, self.run.trained.ravel()
         self.a, self.b = np.divmod(np.arange(p * p), p)
-        self.answers = (self.a + self.b) % p
+        a, b = self.a, self.b
+        self.answers = {"add": a + b, "subtract": a - b, "multiply": a * b}[operation] % p
+        # 2 is a primitive root of 29.
+        self.period = p - (operation == "multiply")
+        self.log = (
+            {pow(2, i, p): i for i in range(p - 1)} if operation == "multiply" else dict(enumerate(range(p)))
+        )
+        self.on_ring = np.isin(self.answers, list(self.log))
         model = Textbook({name: torch.from_numpy(w).double() for name, w in self.w.items()})
         outputs, self.activations = (x.detach().numpy() for x in model(tokens_of(np.arange(p * p), p)))
         self.logits = outputs[:, :p]
@@ -30,7 +38,8 @@ class BruteForce:
         return -log_softmax(logits, axis=1)[np.arange(len(logits)), self.answers][where].mean()
 
     def waves(self, n, ks):
-        return [f(2 * np.pi * k * n / self.p) for k in ks for f in (np.cos, np.sin)]
+        places = np.array([self.log.get(number, np.nan) for number in n])
+        return [np.nan_to_num(f(2 * np.pi * k * places / self.period)) for k in ks for f in (np.cos, np.sin)]
 
     def project(self, values, columns):
         basis = np.stack(columns, axis=1)
@@ -40,15 +49,17 @@ class BruteForce:
         return self.project(self.logits, self.waves(self.answers, ks))
 
 
-@pytest.fixture(scope="module", params=[29, 30])
+@pytest.fixture(
+    scope="module", params=[(29, "add"), (30, "add"), (30, "subtract"), (29, "multiply")], ids=str
+)
 def slow(request, tmp_path_factory):
-    return BruteForce(tmp_path_factory.mktemp("slow"), request.param)
+    return BruteForce(tmp_path_factory.mktemp("slow"), *request.param)
 
 
 def test_losses(slow):
     m, keys, train = slow.m, slow.run.key_frequencies, slow.train
     assert keys == (3, 7, slow.p // 2)
-    restricted = slow.kept(keys) + slow.logits.mean(0)
+    restricted = slow.kept(keys) + slow.project(slow.logits, [1.0 * slow.on_ring, 1.0 * ~slow.on_ring])
     each = [slow.loss(slow.logits - slow.kept([k]), train) for k in range(1, slow.p // 2 + 1)]
     expected = {
         "train_loss": slow.loss(slow.logits, train),
@@ -70,24 +81,26 @@ def test_losses(slow):
 
 
 def test_neuron_frequencies_and_shares(slow):
-    centred = slow.activations - slow.activations.mean(0)
+    centred = (slow.activations - slow.activations[slow.on_ring].mean(0)) * slow.on_ring[:, None]
 
     def share(columns):
         return slow.project(centred, columns).var(0) / centred.var(0)
 
     def block(k):
-        in_a, in_b = ([np.ones(slow.p**2), *slow.waves(n, [k])] for n in (slow.a, slow.b))
+        in_a, in_b = ([1.0 * slow.on_ring, *slow.waves(n, [k])] for n in (slow.a, slow.b))
         return [u * v for u in in_a for v in in_b]
 
     explained = np.array([share(block(k)) for k in range(1, slow.p // 2 + 1)])
     assert (slow.m.neuron_frequency[0] == explained.argmax(0) + 1).all()
     assert_allclose(slow.m.neuron_shares[0].sum(1), explained.max(0), atol=1e-4)
     for neuron, k in enumerate(slow.m.neuron_frequency[0]):
-        alone, added = slow.waves(slow.a, [k]) + slow.waves(slow.b, [k]), slow.waves(slow.a + slow.b, [k])
+        alone, added = slow.waves(slow.a, [k]) + slow.waves(slow.b, [k]), slow.waves(slow.answers, [k])
+        alone = [wave * slow.on_ring for wave in alone]
         assert_allclose(
             slow.m.neuron_shares[0, neuron, :2], [share(alone)[neuron], share(added)[neuron]], atol=1e-4
         )
-        parts = fourier.plaid_parts(centred[:, neuron].reshape(slow.p, -1), k)
+        parts, shares = fourier.plaid_parts(slow.run.arithmetic, centred[:, neuron].reshape(slow.p, -1), k)
+        assert_allclose(shares[2], share(added)[neuron], atol=1e-6)
         assert_allclose(parts.sum(0).ravel(), slow.project(centred[:, neuron], block(k)), atol=1e-8)
 
 
@@ -98,10 +111,12 @@ def test_plaids_are_the_featured_neurons_activations(slow):
 def test_the_twin_and_the_pooled_neurons(slow):
     run, (a, b) = slow.run, slow.run.twin
     assert run.trained[a, b]
-    assert (a + b) % slow.p == run.answer
+    assert slow.answers[a * slow.p + b] == run.answer
     assert_allclose(run.twin_logits[0], slow.logits[a * slow.p + b], atol=1e-3)
     counts, pools = run.pools(3)
     assert (counts[0], counts[-1]) == (1, 12)
+    if run.settings.operation == "subtract":
+        return  # The hand-built clock adds.
     # Together, an ideal clock's neurons vote most for the pairs that have this answer.
     by_answer = np.bincount(slow.answers, pools[-1].ravel())
     assert by_answer[run.answer] == pytest.approx(by_answer.max(), rel=1e-3)
@@ -113,7 +128,10 @@ def test_spectra_gini_and_squared_weights(slow):
         by_frequency = [slow.project(matrix, slow.waves(np.arange(p), [k])) for k in range(1, p // 2 + 1)]
         spectrum = np.linalg.norm(by_frequency, axis=(1, 2))
         assert_allclose(getattr(slow.m, f"spectrum_{name}")[0], spectrum, rtol=1e-4)
-        rows = [np.ones(p), *slow.waves(np.arange(p), range(1, p // 2 + 1))][:p]
+        on_ring = np.isin(np.arange(p), list(slow.log))
+        rows = [on_ring, *slow.waves(np.arange(p), range(1, p // 2 + 1))][: slow.period] + [~on_ring] * (
+            p - slow.period
+        )
         norms = np.array([np.linalg.norm(row @ matrix) / np.linalg.norm(row) for row in rows])
         mean_difference = np.abs(norms[:, None] - norms).mean()
         assert getattr(slow.m, f"gini_{name}")[0] == pytest.approx(
@@ -124,8 +142,8 @@ def test_spectra_gini_and_squared_weights(slow):
 
 def test_sharpness(slow):
     for column, k in enumerate(slow.run.key_frequencies[:2]):
-        turn = np.exp(2j * np.pi * k * np.arange(slow.p) / slow.p)
-        errors = np.angle(slow.logits @ turn / turn[slow.answers])[~slow.train]
+        turn = np.array([1, 1j]) @ slow.waves(np.arange(slow.p), [k])
+        errors = np.angle(slow.logits @ turn * turn[slow.answers].conj())[~slow.train & slow.on_ring]
         assert slow.m.clock_sharpness[0, column] == pytest.approx(np.cos(errors).mean(), abs=1e-4)
         assert slow.m.clock_error_degrees[0, column] == pytest.approx(
             np.degrees(np.median(abs(errors))), abs=0.01
@@ -135,6 +153,6 @@ def test_sharpness(slow):
 def test_clock_order_is_a_permutation_that_makes_three_waves():
     for p in (31, 47, 113):
         for k in range(1, p // 2 + 1):
-            wave = np.cos(2 * np.pi * k * fourier.clock_order(p, k) / p)
+            wave = np.cos(2 * np.pi * k * fourier.clock_order(Arithmetic(p), k) / p)
             assert np.abs(np.fft.rfft(wave))[3] == pytest.approx(p / 2)
-    assert all(sorted(fourier.clock_order(p, 4)) == list(range(p)) for p in range(7, 60))
+    assert all(sorted(fourier.clock_order(Arithmetic(p), 4)) == list(range(p)) for p in range(7, 60))

@@ -12,12 +12,13 @@ from grokfilm.scenes.catalogue import CHAPTERS, SCENES, scenes_in
 from grokfilm.training.settings import Settings
 
 FRAMES = Path(__file__).parent / "frames"
+ADDING = [chapter for chapter in CHAPTERS if chapter != "logarithm"]
 KEYS = (5, 12, 14, 17, 20, 23, 27, 29)
 
 
-def forming_clock(folder, p, count, **choices):
+def forming_clock(folder, p, count, operation="add", **choices):
     """A hand-built run that goes from noise to `count` clocks, the same on every machine."""
-    settings = Settings(modulus=p, d_model=32, neurons=96, steps=12_000)
+    settings = Settings(modulus=p, operation=operation, d_model=32, neurons=96, steps=12_000)
     noise, clock = random_weights(settings), ideal_clock(settings, KEYS[:count])
     series = {
         1000 * i: {
@@ -28,7 +29,7 @@ def forming_clock(folder, p, count, **choices):
     return analysed(folder, settings, series, boundaries=(2000, 7000, 10_000), **choices)
 
 
-@pytest.mark.parametrize("scene", SCENES)
+@pytest.mark.parametrize("scene", [scene for scene in SCENES if scene != "logarithm"])
 def test_text_is_legible_and_clear_of_other_text(grokked, scene):
     drawn = painter(grokked, scene)
     assert layout_faults(drawn, beat_times(drawn.shot.cues)) == {}
@@ -69,7 +70,7 @@ def test_burnt_in_captions_cover_nothing(grokked):
     assert layout_faults(drawn, beat_times(drawn.shot.cues)) == {}
 
 
-@pytest.mark.parametrize("scene", [*CHAPTERS, "overview"])
+@pytest.mark.parametrize("scene", [*ADDING, "overview"])
 def test_jumping_equals_playing(grokked, scene):
     played, jumped = painter(grokked, scene), painter(grokked, scene)
     times = np.linspace(0, played.shot.cues.duration, 25)
@@ -78,7 +79,7 @@ def test_jumping_equals_playing(grokked, scene):
         assert np.array_equal(jumped.frame(times[index]), frames[index]), times[index]
 
 
-@pytest.mark.parametrize("scene", CHAPTERS)
+@pytest.mark.parametrize("scene", ADDING)
 def test_a_chapter_opens_on_its_title_keeps_moving_and_ends_on_a_hold(grokked, scene):
     drawn = painter(grokked, scene)
     end = drawn.shot.cues.duration

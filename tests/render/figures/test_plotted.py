@@ -121,7 +121,9 @@ def test_clocks_turn_clockwise_from_the_top_and_include_a_control(grokked):
     figure, p = plot(grokked.folder, "clocks", choices=api.Choices(sum=(3, 5))), grokked.modulus
     for ax, k in zip(figure.axes, grokked.clocks, strict=False):
         x, y = np.asarray(ax.collections[0].get_offsets()).T
-        np.testing.assert_allclose(np.exp(1j * np.arctan2(x, y)), fourier.turns(p, [k])[0], atol=0.6)
+        np.testing.assert_allclose(
+            np.exp(1j * np.arctan2(x, y)), fourier.turns(grokked.arithmetic, [k])[0], atol=0.6
+        )
         ring, star = (complex(*line.get_xydata()[0][::-1]) for line in ax.lines[1:])
         assert ring == pytest.approx(np.exp(2j * np.pi * k * 8 / p))
         assert abs(np.angle(star / ring)) < 0.6
