@@ -11,6 +11,7 @@ from filelock import FileLock
 from ..core.errors import UserError
 from ..core.files import replacing
 from ..core.freshness import code_version, key_of
+from ..core.memory import recycling
 from ..core.progress import SILENT, Reporter
 from ..training.run import Run
 from .choices import BY_RULE, Choices
@@ -21,7 +22,7 @@ from .series import Row, read_series, write_series
 
 FREQUENCIES = "frequencies.json"
 HERE = Path(__file__).parent
-MODEL_CODE = ("model", "operations", "pairs", "task")
+MODEL_CODE = ("loss", "model", "operations", "pairs", "task")
 MEASURING_CODE = ("clocks", "fourier", "logits", "measure", "neurons", "series")
 
 
@@ -120,7 +121,7 @@ def _feature(
 def _rows(run: Run, measure: Callable[[int], Row], label: str, reporter: Reporter) -> Iterator[Row]:
     from .measure import over_checkpoints
 
-    with reporter.task(label, len(run.steps)) as advance:
+    with recycling(), reporter.task(label, len(run.steps)) as advance:
         for done, row in enumerate(over_checkpoints(run, measure), 1):
             yield row
             advance(done, "")

@@ -10,14 +10,12 @@ from dataclasses import dataclass
 
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 
 from .pairs import Pairs
 from .settings import Settings
 
 Weights = dict[str, Tensor]
-
-# Odds under e⁻⁶⁰ change no loss that we report, and their gradients would be slow denormal floats.
-LEAST_LOG_ODDS = -60.0
 
 
 def initial_weights(settings: Settings) -> Weights:
@@ -39,6 +37,8 @@ class Attended:
     pairs: Pairs
     attention: Tensor
     """[head, position of a or b, pair]; `=` has the rest."""
+    shares: Tensor
+    """The same as [pair, table row], with a 1 for the base."""
     values: Tensor
     """[head, token row, d_head], less the value of `=`."""
     base: Tensor
@@ -48,7 +48,8 @@ class Attended:
     def read(self, matrix: Tensor, bias: Tensor) -> Tensor:
         """stream @ matrix.T + bias, as [pair, row of matrix]."""
         per_head = (self.W_O.T @ matrix.T).unflatten(0, (len(self.values), -1))
-        return self.pairs.mix(self.values @ per_head, matrix @ self.base + bias, self.attention)
+        table = torch.cat([(self.values @ per_head).flatten(0, 1), (matrix @ self.base + bias)[None]])
+        return self.pairs.mix(table, self.shares)
 
 
 def attend(w: Weights, pairs: Pairs) -> Attended:
@@ -61,9 +62,10 @@ def attend(w: Weights, pairs: Pairs) -> Attended:
     query = (w["W_Q"] @ equals + w.get("b_Q", 0)) / math.sqrt(d_head)
     row_scores = (query[:, None] @ w["W_K"]).squeeze(1) @ token_rows.T
     scores = row_scores.index_select(1, pairs.token_rows.flatten()).view(heads, 2, -1)
-    attention = torch.nn.functional.pad(scores, (0, 0, 0, 1)).softmax(1)[:, :2]
+    attention = pad(scores, (0, 0, 0, 1)).softmax(1)[:, :2]
     base = equals + w["W_O"] @ (w["W_V"] @ equals + w.get("b_V", 0)).flatten() + w.get("b_O", 0)
-    return Attended(pairs, attention, (w["W_V"] @ token_rows.T).mT, base, w["W_O"])
+    shares = pad(attention.flatten(0, 1).T, (0, 1), value=1.0)
+    return Attended(pairs, attention, shares, (w["W_V"] @ token_rows.T).mT, base, w["W_O"])
 
 
 def forward(w: Weights, pairs: Pairs, dtype: torch.dtype | None = None) -> tuple[Tensor, Tensor]:
@@ -71,16 +73,7 @@ def forward(w: Weights, pairs: Pairs, dtype: torch.dtype | None = None) -> tuple
     stream = attend(w, pairs)
     activations = stream.read(w["W_in"], w["b_in"]).relu_()
     direct = stream.read(w["W_U"].T, w["b_out"] @ w["W_U"] + w.get("b_U", 0))
-    W_L, dtype = w["W_U"].T @ w["W_out"], dtype or activations.dtype
+    W_L = w["W_U"].T @ w["W_out"]
+    if dtype in (None, activations.dtype):
+        return direct.addmm_(activations, W_L.T), activations
     return direct + activations.to(dtype) @ W_L.to(dtype).T, activations
-
-
-def losses(logits: Tensor, answers: Tensor) -> Tensor:
-    """Cross-entropy of each row, as log1p of the summed wrong-class odds.
-
-    The loss sinks to 1e-7, where a float32 log-softmax is only rounding error. This form stays accurate.
-    """
-    right = answers[:, None]
-    log_odds = (logits - logits.gather(1, right)).scatter_(1, right, LEAST_LOG_ODDS)
-    log_odds = torch.nn.functional.threshold(log_odds, LEAST_LOG_ODDS, LEAST_LOG_ODDS)
-    return torch.nn.functional.softplus(log_odds.logsumexp(1))

@@ -1,5 +1,6 @@
 """A fixed batch of pairs, and the weighted table look-up that stands in for the first layer."""
 
+import warnings
 from functools import cached_property
 from typing import Any
 
@@ -18,7 +19,10 @@ def bags(labels: Tensor, count: int) -> tuple[Tensor, Tensor]:
 
 
 class Pairs:
-    """A *token row* is a number in a position: row a for the first number, row p + b for the second."""
+    """A *token row* is a number in a position: row a for the first number, row p + b for the second.
+
+    A *table row* is a token row of one head. The table's last row is the base, which every pair takes whole.
+    """
 
     def __init__(self, task: Task, indices: np.ndarray, heads: int, device: str = "cpu") -> None:
         p = task.modulus
@@ -27,42 +31,50 @@ class Pairs:
         """[position, pair]"""
         self._base_row = 2 * p * heads
         rows = self.token_rows.T[:, None] + 2 * p * torch.arange(heads, device=device)[:, None]
-        self._table_rows = pad(rows.flatten(1), (0, 1), value=self._base_row)
+        self.table_rows = pad(rows.flatten(1), (0, 1), value=self._base_row)
 
-    def mix(self, table: Tensor, base: Tensor, attention: Tensor) -> Tensor:
-        """base + Σ attention[head, position, pair] · table[head, token row of that position].
+    def mix(self, table: Tensor, shares: Tensor) -> Tensor:
+        """Σ shares[pair, j] · table[table_rows[pair, j]].
 
         Two table rows per head cost a sixteenth of the dense product that they replace.
         """
-        rows = torch.cat([table.flatten(0, 1), base[None]])
-        shares = pad(attention.flatten(0, 1).T, (0, 1), value=1.0)
-        mixed = embedding_bag(self._table_rows, rows.detach(), per_sample_weights=shares, mode="sum")
-        result: Any = _TableGradient.apply(mixed, rows, shares.detach(), self)
-        return result
+        mixed: Any = _Mix.apply(table, shares, self)
+        return mixed
 
     def spread(self, grad: Tensor, shares: Tensor) -> Tensor:
         """The transpose of the look-up: each table row sums the gradients of the pairs that use it."""
         cells, pairs, starts = self._by_table_row
-        return embedding_bag(pairs, grad, starts, per_sample_weights=shares.flatten()[cells], mode="sum")
+        return embedding_bag(pairs, grad, starts, per_sample_weights=shares.take(cells), mode="sum")
+
+    def overlaps(self, grad: Tensor, table: Tensor) -> Tensor:
+        """[pair, j]: each pair's gradient dotted with the table rows that it uses."""
+        if not grad.is_cpu:
+            # Apple's GPUs have no sparse products.
+            return torch.stack([(table[rows] * grad).sum(1) for rows in self.table_rows.T], dim=1)
+        used = self._pattern.to(grad.dtype)
+        return torch.sparse.sampled_addmm(used, grad, table.T, beta=0).values().view(len(grad), -1)
 
     @cached_property
     def _by_table_row(self) -> tuple[Tensor, Tensor, Tensor]:
-        cells, starts = bags(self._table_rows.flatten(), self._base_row + 1)
-        return cells, cells // self._table_rows.shape[1], starts
+        cells, starts = bags(self.table_rows.flatten(), self._base_row + 1)
+        return cells, cells // self.table_rows.shape[1], starts
+
+    @cached_property
+    def _pattern(self) -> Tensor:
+        count, each = self.table_rows.shape
+        parts = torch.arange(count + 1) * each, self.table_rows.flatten(), torch.zeros(count * each)
+        with warnings.catch_warnings(action="ignore"):  # That sparse tensors are in beta.
+            return torch.sparse_csr_tensor(*parts, (count, self._base_row + 1), check_invariants=True)
 
 
-class _TableGradient(torch.autograd.Function):
-    """Attaches the table's gradient to a look-up.
-
-    embedding_bag's own sorts its indices on every step and takes six times as long. Ours never change.
-    """
-
-    @staticmethod
-    def forward(ctx: Any, mixed: Tensor, rows: Tensor, shares: Tensor, pairs: Pairs) -> Tensor:
-        ctx.mark_dirty(mixed)
-        ctx.shares, ctx.pairs = shares, pairs
-        return mixed
+class _Mix(torch.autograd.Function):
+    """embedding_bag's own gradient sorts its indices on every step and takes several times as long."""
 
     @staticmethod
-    def backward(ctx: Any, *grads: Tensor) -> tuple[Tensor, Tensor, None, None]:
-        return grads[0], ctx.pairs.spread(grads[0], ctx.shares), None, None
+    def forward(ctx: Any, table: Tensor, shares: Tensor, pairs: Pairs) -> Tensor:
+        ctx.table, ctx.shares, ctx.pairs = table.detach(), shares.detach(), pairs
+        return embedding_bag(pairs.table_rows, ctx.table, per_sample_weights=ctx.shares, mode="sum")
+
+    @staticmethod
+    def backward(ctx: Any, *grads: Tensor) -> tuple[Tensor, Tensor, None]:
+        return ctx.pairs.spread(grads[0], ctx.shares), ctx.pairs.overlaps(grads[0], ctx.table), None

@@ -1,10 +1,12 @@
 """Full-batch AdamW on one device."""
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from ..core.errors import UserError
-from .model import forward, initial_weights, losses
+from .loss import losses
+from .model import forward, initial_weights
 from .pairs import Pairs
 from .run import Arrays
 from .settings import Settings
@@ -30,7 +32,8 @@ class Trainer:
         self.settings = settings
         self.step = 0
         self.weights = {name: w.to(device).requires_grad_() for name, w in initial_weights(settings).items()}
-        self.train_pairs = Pairs(task, task.train, settings.heads, device)
+        # In order, neighbouring pairs find their rows for a already in the cache.
+        self.train_pairs = Pairs(task, np.sort(task.train), settings.heads, device)
         self.test_pairs = Pairs(task, task.test, settings.heads, device)
         self.optimiser = torch.optim.AdamW(
             self.weights.values(), betas=(0.9, 0.98), eps=1e-8, weight_decay=settings.weight_decay, fused=True

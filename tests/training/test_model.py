@@ -7,7 +7,8 @@ import torch
 from hand_built import task_of
 from textbook import Textbook, tokens_of, updates
 
-from grokfilm.training.model import forward, initial_weights, losses
+from grokfilm.training.loss import losses
+from grokfilm.training.model import forward, initial_weights
 from grokfilm.training.pairs import Pairs
 from grokfilm.training.settings import Settings
 from grokfilm.training.trainer import Trainer, pick_device
