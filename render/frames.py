@@ -15,7 +15,6 @@ from manim import ManimColor
 from ..core.files import replacing
 from ..scenes import chapters
 from ..scenes.camera import BatchCamera, Placed
-from ..scenes.catalogue import SCENES
 from ..scenes.marks import PIXEL, Label
 from ..scenes.storyboard import Storyboard
 from .stretches import Shot, Stretch
@@ -44,10 +43,10 @@ FINAL: Encoding = (
 
 class Painter:
     def __init__(self, shot: Shot) -> None:
-        module, name = SCENES[shot.scene].storyboard.split(".")
+        module, name = shot.storyboard.split(".")
         board = getattr(import_module(f"{chapters.__name__}.{module}"), name)
         self.shot = shot
-        self.board: Storyboard = board(shot.analysis, shot.theme, shot.cues, shot.staging)
+        self.board: Storyboard = board(shot.subject, shot.theme, shot.cues, shot.staging)
         self.camera = BatchCamera(
             pixel_width=shot.width,
             pixel_height=shot.height,

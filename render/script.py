@@ -10,7 +10,7 @@ from jinja2.sandbox import SandboxedEnvironment
 
 from ..assets.theme import FOLDER
 from ..core.errors import UserError, unknown
-from ..core.files import read_text
+from ..core.files import read_text, write_bytes
 
 DEFAULT = FOLDER / "script.txt"
 MAX_BEAT_CHARACTERS = 3000
@@ -46,20 +46,28 @@ class _Section:
     template: str = ""
 
 
-def read_script(path: Path | None, facts: Mapping[str, str | bool]) -> list[Beat]:
+def read_script(path: Path | None, facts: Mapping[str, str | bool], default: Path = DEFAULT) -> list[Beat]:
     """The beats of every scene in order, filled with `facts`. The file at `path` overrides some or all."""
-    usual = _sections(DEFAULT, None)
+    usual = _sections(default, None)
     own = _sections(path, usual) if path else {}
     beats = []
-    for name, default in usual.items():
-        section = own.get(name, default)
-        beats.append(Beat(name, section.seconds or default.seconds or SHORTEST_BEAT, _fill(section, facts)))
+    for name, standard in usual.items():
+        section = own.get(name, standard)
+        beats.append(Beat(name, section.seconds or standard.seconds or SHORTEST_BEAT, _fill(section, facts)))
     return beats
 
 
 def check_beats(path: Path) -> None:
     """As much as can be checked before there is a run."""
     _sections(path, _sections(DEFAULT, None))
+
+
+def write_out(path: Path, default: Path = DEFAULT) -> Path:
+    """Copy a script for editing. An existing file is never replaced."""
+    if path.exists():
+        raise UserError(f"{path} already exists. Edit it, or choose another name.")
+    write_bytes(path, default.read_bytes())
+    return path
 
 
 def words_of(text: str) -> tuple[Word, ...]:

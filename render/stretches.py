@@ -19,6 +19,7 @@ from ..core.progress import Reporter
 from ..scenes import catalogue
 from ..scenes.catalogue import Staging
 from ..scenes.cues import Cues
+from ..scenes.lineup import Lineup
 from .captions import Caption
 from .timeline import Timeline
 
@@ -38,8 +39,9 @@ def drawing_code() -> list[str]:
 class Shot:
     """Everything that a scene's frames depend on. Shots with the same key are equal."""
 
-    analysis: Analysis
+    subject: Analysis | Lineup
     scene: str
+    storyboard: str
     cues: Cues
     theme: Theme
     staging: Staging
@@ -55,8 +57,8 @@ class Shot:
 
     @cached_property
     def key(self) -> str:
-        rest = [getattr(self, field.name) for field in fields(self) if field.name != "analysis"]
-        return key_of(self.analysis.key, rest, drawing_code())
+        rest = [getattr(self, field.name) for field in fields(self) if field.name != "subject"]
+        return key_of(self.subject.key, rest, drawing_code())
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Shot) and self.key == other.key
@@ -74,7 +76,9 @@ class Stretch:
     @cached_property
     def path(self) -> Path:
         # Beside the measures, so that it goes when they do.
-        folder = self.shot.analysis.measures_folder.with_name("stretches")
+        subject = self.shot.subject
+        run = subject.runs[0] if isinstance(subject, Lineup) else subject
+        folder = run.measures_folder.with_name("stretches")
         return folder / f"{self.shot.scene}-{key_of(self.shot.key, self.moments)}.mp4"
 
 

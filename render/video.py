@@ -1,6 +1,6 @@
 """Renders scenes to MP4, GIF or slides, making only what is missing or stale."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
@@ -13,7 +13,8 @@ from ..core.errors import UserError
 from ..core.files import replacing, write_bytes
 from ..core.freshness import Product, Result, code_version, key_of
 from ..core.progress import SILENT, Reporter
-from ..scenes.catalogue import FILM, SCENES, scenes_in
+from ..scenes.catalogue import FILM, SCENES, Entry, scenes_in
+from ..scenes.lineup import Lineup
 from . import captions, encoder, stretches
 from .facts import facts_of
 from .gif import Grade, fit_gif
@@ -29,13 +30,15 @@ MAX_GIF_SECONDS = 120
 class Studio:
     """One run and one set of options. Bad options and script mistakes surface on construction."""
 
+    catalogue: Mapping[str, Entry] = SCENES
+
     def __init__(self, analysis: Analysis, options: VideoOptions, reporter: Reporter = SILENT) -> None:
         self.analysis, self.options, self.reporter = analysis, options, reporter
         self.cache = analysis.folder / "cache"
         self.theme = load_theme(options.theme)
         voice = choose_voice(options.voice, options.rate, self.cache / "speech")
         self.voice = Voice(options.rate) if options.format == "gif" else voice
-        self._beats = read_script(options.script, facts_of(analysis, options.staging))
+        self._beats = self.narration()
         self._said: dict[str, list[Line]] = {}
         if options.between and analysis.nearest(options.between[0]) == analysis.nearest(options.between[1]):
             raise UserError(
@@ -43,8 +46,19 @@ class Studio:
                 f"{options.between[1]:,}. This run goes from {analysis.steps[0]:,} to {analysis.steps[-1]:,}."
             )
 
+    @property
+    def subject(self) -> Analysis | Lineup:
+        """What the scenes are drawn from."""
+        return self.analysis
+
+    def narration(self) -> list[Beat]:
+        return read_script(self.options.script, facts_of(self.analysis, self.options.staging))
+
+    def scenes(self, name: str) -> list[str]:
+        return scenes_in(name, self.analysis)
+
     def render(self, name: str, out: Path) -> Result:
-        scenes, kind = scenes_in(name, self.analysis), self.options.format
+        scenes, kind = self.scenes(name), self.options.format
         beats = self.beats(scenes)
         extras = [".png", *([".srt", ".vtt"] if self._has_subtitles(scenes) else [])]
         files = [out / f"{name}{suffix}" for suffix in (f".{kind}", *(extras if kind == "mp4" else []))]
@@ -53,7 +67,7 @@ class Studio:
         code = stretches.drawing_code(), code_version(Path(__file__).parent)
         voice = self.voice.key if beats else None
         product = Product(
-            self.cache, files, key_of(self.analysis.key, name, options, self.theme, beats, voice, code)
+            self.cache, files, key_of(self.subject.key, name, options, self.theme, beats, voice, code)
         )
 
         def make() -> None:
@@ -74,7 +88,7 @@ class Studio:
             beats = [
                 (b.name.partition(".")[2], b.least_seconds, self._said[b.name]) for b in self.beats([scene])
             ]
-            seconds = SCENES[scene].loop_seconds
+            seconds = self.catalogue[scene].loop_seconds
             chapters.append(
                 time_loop(scene, self.options.duration or seconds, fps)
                 if seconds
@@ -86,8 +100,9 @@ class Studio:
         o = self.options
         return [
             Shot(
-                self.analysis,
+                self.subject,
                 chapter.scene,
+                self.catalogue[chapter.scene].storyboard,
                 chapter.cues,
                 self.theme,
                 o.staging,
@@ -123,7 +138,7 @@ class Studio:
         timeline = self.timeline(scenes)
         drawn, lines = self._draw(name, timeline), timeline.captions()
         starts = [start for start, _ in timeline.placed()]
-        titles = [SCENES[scene].title for scene in scenes]
+        titles = [self.catalogue[scene].title for scene in scenes]
         chapters = list(zip(titles, starts, [*starts[1:], timeline.seconds], strict=True))
         subtitles = captions.as_srt(lines) if self._has_subtitles(scenes) else ""
         with replacing(target) as partial:
@@ -160,6 +175,6 @@ class Studio:
             clip = scratch / f"{scene}.mp4"
             self._write_mp4(scene, [scene], clip, scratch)
             notes = "\n".join(captions.shown(beat.words) for beat in self.beats([scene]) if beat.words)
-            slides.append(Slide(SCENES[scene].title, clip, clip.with_suffix(".png"), notes))
+            slides.append(Slide(self.catalogue[scene].title, clip, clip.with_suffix(".png"), notes))
         with replacing(target) as partial:
             write_deck(partial, slides, self.title, self.theme.background)

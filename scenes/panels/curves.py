@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from manim import Group
 
-from ...analysis.results import Analysis
+from ...analysis.results import Analysis, nearest_index
 from ...assets.labels import CURVES, percent, power_of_ten, short
 from ...assets.theme import Theme
 from ..layout import round_ticks, spread
@@ -48,7 +48,10 @@ class Trace(Group):
 
 
 class Curves(Panel):
-    """`width` and `height` are those of the axes. Tip labels need about 270 more on the right."""
+    """`width` and `height` are those of the axes. Tip labels need about 270 more on the right.
+
+    The axes make room for any `peers`, so that those runs' charts have the same scales.
+    """
 
     def __init__(
         self,
@@ -61,15 +64,18 @@ class Curves(Panel):
         title: str = "Loss",
         numbers: bool = True,
         phases: bool = True,
+        peers: Sequence[Analysis] = (),
     ) -> None:
         super().__init__(analysis, theme)
-        self.first, self.last = (
-            analysis.steps[analysis.nearest(s)] for s in steps or analysis.steps[[0, -1]]
-        )
+        stored = np.unique(np.concatenate([run.steps for run in (analysis, *peers)]))
+        self.first, self.last = (stored[nearest_index(stored, s)] for s in steps or stored[[0, -1]])
         self.size, self.numbers = complex(width, height), numbers
         self.is_log, self.is_share = measures[0].endswith("loss"), measures[0].endswith("accuracy")
-        inside = (analysis.steps >= self.first) & (analysis.steps <= self.last)
-        values = {name: getattr(analysis.measures, name)[inside] for name in measures}
+        inside = {run: (run.steps >= self.first) & (run.steps <= self.last) for run in (analysis, *peers)}
+        values = {
+            name: np.concatenate([getattr(run.measures, name)[rows] for run, rows in inside.items()])
+            for name in measures
+        }
         values = {name: series for name, series in values.items() if np.isfinite(series).all()}
         self._draw_axes(np.concatenate(list(values.values())), title, phases)
         self.cursor = self.shape(self.theme.muted, 2, 0.6)
@@ -124,13 +130,14 @@ class Curves(Panel):
                 self.shape(self.theme.phase(phase.name), opacity=0.09).boxes(start - top * 1j, end + top * 1j)
         levels = 1j * self.y(np.array(list(ticks)))
         self.shape(self.theme.grid).boxes(levels - right - 0.75j, levels + right + 0.75j)
-        for level, text in zip(levels, ticks.values(), strict=True):
+        self.scale_labels = [
             self.label(text, level - right - 16, align="right")
+            for level, text in zip(levels, ticks.values(), strict=True)
+        ]
         marks = round_ticks(self.first, self.last, max(int(self.size.real / 150), 2) + 1)
         marks = marks[marks % 1 == 0]
-        for step in marks:
-            self.label(f"{step:,.0f}", float(self.x(step)) - (top + 36) * 1j)
-        self.label("steps", right + 72 - (top + 36) * 1j, align="left")
+        self.step_labels = [self.label(f"{s:,.0f}", float(self.x(s)) - (top + 36) * 1j) for s in marks]
+        self.unit = self.label("steps", right + 72 - (top + 36) * 1j, align="left")
         feet = self.x(marks) - top * 1j
         self.shape(self.theme.muted, 2).lines([-right - top * 1j, *feet], [right - top * 1j, *(feet - 9j)])
         self.title = self.label(title, -right + (top + 42) * 1j, self.theme.ink, 36, "left")

@@ -1,0 +1,56 @@
+"""Two to four runs side by side."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..core.errors import UserError
+from ..core.freshness import Result
+from ..core.progress import SILENT, Reporter
+from ..render import script
+from ..render.comparison import SCENE, SCRIPT, ComparisonStudio, comparison_facts
+from ..render.options import USUAL, VideoOptions
+from ..scenes.lineup import FEWEST, MOST, Lineup
+from ..training.run import Run
+from .stages import Folder, analyse
+
+
+def compare(
+    *runs: Folder,
+    labels: Sequence[str] = (),
+    options: VideoOptions = USUAL,
+    out: Folder | None = None,
+    reporter: Reporter = SILENT,
+) -> Result:
+    """Render the runs side by side, into `out` or the first run's `videos` folder.
+
+    Each is named by the settings that differ, or by its folder, unless there are `labels`.
+    """
+    if options.between or options.duration or options.natural_order:
+        raise UserError("between, duration and natural_order do not apply to a comparison. Leave them out.")
+    studio = ComparisonStudio(_line_up(runs, labels, reporter), options, reporter)
+    return studio.render(SCENE, Path(out) if out else Path(runs[0]) / "videos")
+
+
+def write_compare_script(path: Folder) -> Path:
+    """Write out the comparison's narration for editing. An existing file is never replaced."""
+    return script.write_out(Path(path), SCRIPT)
+
+
+def compare_facts(
+    *runs: Folder, labels: Sequence[str] = (), reporter: Reporter = SILENT
+) -> dict[str, str | bool]:
+    """Every placeholder that the comparison's script may use, with its value for the first run."""
+    return comparison_facts(_line_up(runs, labels, reporter))
+
+
+def _line_up(runs: Sequence[Folder], labels: Sequence[str], reporter: Reporter) -> Lineup:
+    if not FEWEST <= len(runs) <= MOST:
+        raise UserError(f"A comparison takes {FEWEST} to {MOST} runs, not {len(runs)}.")
+    if isinstance(labels, str) or len(labels) not in (0, len(runs)):
+        raise UserError(f"Give one label for each of the {len(runs)} runs, or none.")
+    # Every folder is opened first, so that a mistyped one does not cost an analysis of the others.
+    folders = [Run.open(Path(run)).folder.resolve() for run in runs]
+    for run, folder in zip(runs, folders, strict=True):
+        if folders.count(folder) > 1:
+            raise UserError(f"{run} is given twice. Compare different runs.")
+    return Lineup(tuple(analyse(run, reporter=reporter) for run in runs), tuple(labels))

@@ -1,0 +1,40 @@
+"""The `compare` command."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from ..api.compare import compare as compare_runs
+from ..api.compare import compare_facts, write_compare_script
+from ..render import captions
+from ..render.options import USUAL, VideoOptions
+from ..render.script import words_of
+from .progress import Terminal
+from .shared import FLAT, announce
+
+
+def compare(
+    *runs: Path,
+    labels: Annotated[tuple[str, ...], Parameter(consume_multiple=True)] = (),
+    options: Annotated[VideoOptions, FLAT] = USUAL,
+    out: Path | None = None,
+    write_script: Path | None = None,
+    facts: bool = False,
+) -> None:
+    """Play two to four runs side by side, with narration.
+
+    Args:
+        runs: The runs' folders, from left to right.
+        labels: A name for each run. [default: the settings that differ, or the folders' names]
+        out: Where the files go. [default: the first run's videos folder]
+        write_script: Instead, write the narration to this file for editing.
+        facts: Instead, list every placeholder with its value.
+    """
+    if write_script:
+        print(f"Wrote {write_compare_script(write_script)}. Edit it, then compare with --script.")
+    elif facts:
+        for name, value in compare_facts(*runs, labels=labels, reporter=Terminal()).items():
+            print(f"{name:<24}{captions.shown(words_of(str(value)))}")
+    else:
+        announce([compare_runs(*runs, labels=labels, options=options, out=out, reporter=Terminal())])

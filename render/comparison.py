@@ -1,0 +1,140 @@
+"""The narration and the rendering of runs side by side."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+
+from num2words import num2words
+
+from ..analysis.results import Analysis
+from ..assets import labels
+from ..assets.theme import FOLDER
+from ..core.progress import SILENT, Reporter
+from ..scenes.catalogue import CIRCUIT, Entry, Staging
+from ..scenes.lineup import SETTINGS, Lineup
+from .facts import Facts, facts_of, whole
+from .options import VideoOptions
+from .script import Beat, Word, read_script
+from .video import Studio
+
+SCENE = "compare"
+SCRIPT = FOLDER / "compare.txt"
+LONGEST_TITLE = 255
+"""PowerPoint's limit."""
+PLACES = {2: ("left", "right"), 3: ("left", "middle", "right"), 4: ("first", "second", "third", "fourth")}
+# While the script is filled in, a name's braces are hidden, lest they be read as {shown|spoken}.
+_HIDE, _RESTORE = str.maketrans("{}", "\ue000\ue001"), str.maketrans("\ue000\ue001", "{}")
+
+
+class ComparisonStudio(Studio):
+    """Speech, frames and receipts are cached in the first run's folder."""
+
+    def __init__(self, lineup: Lineup, options: VideoOptions, reporter: Reporter = SILENT) -> None:
+        self.lineup, self.catalogue = lineup, {SCENE: Entry("Side by side", "compare.Compare")}
+        super().__init__(lineup.runs[0], options, reporter)
+
+    @property
+    def subject(self) -> Lineup:
+        return self.lineup
+
+    @cached_property
+    def title(self) -> str:
+        return " against ".join(name.text for name in self.lineup.names)[:LONGEST_TITLE]
+
+    def scenes(self, name: str) -> list[str]:
+        return [SCENE]
+
+    def narration(self) -> list[Beat]:
+        """`name` and `verdict` are spoken once for each run. Beats with nothing to show are left out."""
+        lineup, columns = self.lineup, range(len(self.lineup.runs))
+        filled = [read_script(self.options.script, comparison_facts(lineup, i), SCRIPT) for i in columns]
+        repeated = {"name": columns, "verdict": [column for _, column in lineup.verdicts]}
+        has_clocks = any(run.clocks for run in lineup.runs)
+        wanted = {
+            "wait": lineup.stirring > lineup.fitted,
+            "finish": lineup.verdicts[-1][0] < lineup.steps[-1],
+            "inside": has_clocks,
+            "clocks": has_clocks,
+            "weights": "weight_decay" in lineup.differences,
+        }
+        beats = []
+        for versions in zip(*filled, strict=True):
+            name = versions[0].name
+            part = name.partition(".")[2]
+            if part in repeated:
+                beats += [replace(versions[i], name=f"{name}-{i + 1}") for i in repeated[part]]
+            elif wanted.get(part, True):
+                beats.append(versions[0])
+        return [replace(beat, words=tuple(map(_restored, beat.words))) for beat in beats]
+
+
+def _restored(word: Word) -> Word:
+    return Word(word.shown.translate(_RESTORE), word.spoken.translate(_RESTORE))
+
+
+def comparison_facts(lineup: Lineup, column: int = 0) -> Facts:
+    """The film's facts about the run in this column, with those of the comparison."""
+    run = lineup.runs[column]
+    own = {
+        "name": lineup.names[column].text.translate(_HIDE),
+        "place": PLACES[len(lineup.runs)][column],
+        "subject": run.arithmetic.words.subject,
+        "ends_early": run.steps[-1] < lineup.steps[-1],
+        "mostly_right": run.measures.test_accuracy[-1] > 0.5,
+        "relapses": run.story.grokking_step is not None and run.measures.test_accuracy[-1] < 0.9,
+    }
+    facts = own | _of_the_recipes(lineup) | _of_the_results(lineup)
+    return facts_of(run, Staging()) | {k: v if isinstance(v, str) else bool(v) for k, v in facts.items()}
+
+
+def _of_the_recipes(lineup: Lineup) -> dict[str, object]:
+    runs, differences = lineup.runs, lineup.differences
+    return {
+        "count": num2words(len(runs)),
+        "two": len(runs) == 2,
+        "cell": lineup.noun,
+        "same_task": len({run.arithmetic for run in runs}) == 1,
+        "differences": labels.listed(SETTINGS[name].noun for name in differences),
+        "one_differs": lineup.varied,
+        "several_differ": len(differences) > 1,
+        "none_differ": not differences,
+        "seeds_only": lineup.varied == "seed",
+        "decay_only": lineup.varied == "weight_decay",
+        "any_imported": any(run.origin for run in runs),
+    }
+
+
+def _of_the_results(lineup: Lineup) -> dict[str, object]:
+    runs = lineup.runs
+
+    def those(test: Callable[[Analysis], object]) -> str:
+        places = [place for place, run in zip(PLACES[len(runs)], runs, strict=True) if test(run)]
+        if len(places) == len(runs):
+            return "both runs" if len(runs) == 2 else "every run"
+        return f"the {labels.listed(places)} run{'s' * (len(places) > 1)}" if places else ""
+
+    leaps = [run.story.grokking_step for run in runs if run.story.grokking_step is not None]
+    stuck = [run for run in runs if run.story.grokking_step is None]
+    fits = [run.story.fitted_step for run in runs]
+    return {
+        "all_fitted": all(step is not None and step <= lineup.fitted for step in fits),
+        "all_fitted_step": whole(lineup.fitted),
+        "last_step": whole(lineup.steps[-1]),
+        "all_generalised": not stuck,
+        "none_generalised": not leaps,
+        "generalising_runs": those(lambda run: run not in stuck),
+        "cut_short": any(run.steps[-1] < max(leaps, default=0) for run in stuck),
+        "partly_learned": any(run.measures.test_accuracy[-1] > 0.5 for run in stuck),
+        "needs_decay": all((run in stuck) == (run.stated("weight_decay") == 0) for run in runs),
+        "clock_runs": those(CIRCUIT.met_by),
+        "clockless_runs": those(lambda run: not run.key_frequencies),
+        "decay_shrinks": _decay_shrinks(runs),
+    }
+
+
+def _decay_shrinks(runs: tuple[Analysis, ...]) -> bool:
+    """Whether, of any two runs, the one with more weight decay ends with the smaller weights."""
+    ends = [(run.stated("weight_decay"), run.measures.sum_squared_weights[-1]) for run in runs]
+    if any(decay is None for decay, _ in ends):
+        return False
+    return all(size < other for decay, size in ends for less, other in ends if less < decay)

@@ -1,0 +1,97 @@
+"""Narrow panels for one run among others, on scales that all of them share."""
+
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+
+from ...analysis.results import Analysis
+from ...assets.labels import percent, short
+from ...assets.theme import Theme
+from .curves import Curves
+from .panel import Panel
+
+
+class ColumnCurves(Curves):
+    """A column has no room beside the tips, so each curve is named, with its value, at one of `places`."""
+
+    def __init__(
+        self,
+        analysis: Analysis,
+        theme: Theme,
+        measures: Sequence[str],
+        size: complex,
+        peers: Sequence[Analysis],
+        places: Sequence[complex],
+        text_size: float,
+    ) -> None:
+        self.places, self.text_size = places, text_size
+        super().__init__(analysis, theme, measures, size.real, size.imag, title="", phases=False, peers=peers)
+        self.remove(self.unit, self.cursor)
+        if analysis is not peers[0]:
+            self.remove(*self.scale_labels)
+        # The next column is close, so no number may hang over the end of the axis.
+        for label in self.step_labels:
+            room = (size.real - label.span) / 2
+            label.write(label.text, complex(np.clip(label.at.real, -room, room), label.at.imag))
+        for before, label in zip(self.step_labels[::2], self.step_labels[1::2], strict=False):
+            if label.at.real - before.at.real < 2 * label.span:
+                self.remove(label)
+
+    def show(self, step: float, *drawn: float) -> Self:
+        run = self.analysis
+        step = min(max(step, run.steps[0]), run.steps[-1])
+        for place, trace in zip(self.places, self.traces.values(), strict=False):
+            trace.draw_to(float(self.x(step)))
+            value = (percent if self.is_share else short)(trace.values[run.nearest(step)])
+            trace.label.size = self.text_size
+            trace.label.write(f"{trace.title} {value}", place)
+        return self
+
+
+class ColumnBars(Panel):
+    """The readout's strength at each frequency, with the key frequencies in their own colour."""
+
+    def __init__(self, analysis: Analysis, theme: Theme, size: complex, peers: Sequence[Analysis]) -> None:
+        super().__init__(analysis, theme)
+        norms = analysis.measures.spectrum_neuron_logit
+        self.heights = norms * size.imag / max(run.measures.spectrum_neuron_logit.max() for run in peers)
+        count, corner = norms.shape[1], -size / 2
+        pitch = size.real / count
+        self.feet, self.thickness = corner + pitch * (np.arange(count) + 0.14), 0.72 * pitch
+        self.is_key = np.isin(np.arange(1, count + 1), analysis.key_frequencies)
+        self.others, self.keys = self.shape(theme.muted, opacity=0.55), self.shape(theme.restricted)
+        self.shape(theme.muted, 2).lines(corner, corner + size.real)
+        self.label("1", corner - 36j, align="left")
+        self.label("frequency", corner + size.real / 2 - 36j)
+        self.label(str(count), corner + size.real - 36j, align="right")
+
+    def show(self, step: float) -> Self:
+        tops = self.feet + self.thickness + 1j * self.blend(self.heights, step)
+        for bars, chosen in ((self.others, ~self.is_key), (self.keys, self.is_key)):
+            bars.boxes(self.feet[chosen], tops[chosen])
+        return self
+
+
+class Notice(Panel):
+    """Says so, on a plate, when a run is not at the step that the counter names."""
+
+    def __init__(self, analysis: Analysis, theme: Theme, rests: Sequence[int]) -> None:
+        super().__init__(analysis, theme)
+        self.rests = rests
+        self.plate, self.edge = self.shape(theme.background, opacity=0.92), self.shape(theme.muted, 2)
+        self.words = self.label("", 0, theme.ink, bold=True)
+
+    def show(self, step: float) -> Self:
+        steps = self.analysis.steps
+        if step > steps[-1] or step == steps[-1] < self.rests[-1]:
+            text = f"ended at step {steps[-1]:,}"
+        elif step < steps[0]:
+            text = f"starts at step {steps[0]:,}"
+        else:
+            text = f"as of step {steps[steps <= step][-1]:,}" * (step in self.rests and step not in steps)
+        self.words.write(text)
+        corners = np.array([self.words.span / 2 + 14 + 28j] if text else [])
+        for shape in (self.plate, self.edge):
+            shape.boxes(-corners, corners)
+        return self
