@@ -78,7 +78,6 @@ def comparison_facts(lineup: Lineup, column: int = 0) -> Facts:
     own = {
         "name": lineup.names[column].text.translate(_HIDE),
         "place": PLACES[len(lineup.runs)][column],
-        "subject": run.arithmetic.words.subject,
         "ends_early": run.steps[-1] < lineup.steps[-1],
         "mostly_right": run.measures.test_accuracy[-1] > 0.5,
         "relapses": run.story.grokking_step is not None and run.measures.test_accuracy[-1] < 0.9,
@@ -92,7 +91,8 @@ def _of_the_recipes(lineup: Lineup) -> dict[str, object]:
     return {
         "count": num2words(len(runs)),
         "two": len(runs) == 2,
-        "cell": lineup.noun,
+        "sum": lineup.noun,
+        "sums": f"{lineup.noun}s",
         "same_task": len({run.arithmetic for run in runs}) == 1,
         "differences": labels.listed(SETTINGS[name].noun for name in differences),
         "one_differs": lineup.varied,
@@ -123,7 +123,7 @@ def _of_the_results(lineup: Lineup) -> dict[str, object]:
         "all_generalised": not stuck,
         "none_generalised": not leaps,
         "generalising_runs": those(lambda run: run not in stuck),
-        "cut_short": any(run.steps[-1] < max(leaps, default=0) for run in stuck),
+        "cut_short": any(run.steps[-1] < max(leaps, default=0) for run in stuck if run.arithmetic.has_rule),
         "partly_learned": any(run.measures.test_accuracy[-1] > 0.5 for run in stuck),
         "needs_decay": all((run in stuck) == (run.stated("weight_decay") == 0) for run in runs),
         "clock_runs": those(CIRCUIT.met_by),

@@ -19,7 +19,7 @@ from ..storyboard import COUNTER, Storyboard
 from ..warp import phase_by_phase, slow_start
 
 # Rows: the names, the remark under a narrow column's picture, the foot of the charts, and their caption.
-NAME, REMARK, FLOOR, CAPTION = 378j, -98j, -380j, -468j
+NAME, REMARK, FLOOR, CAPTION = 382j, -98j, -380j, -468j
 OPENING_PICTURE, LARGEST_OPENING = -10j, 640
 ACCURACIES = ("train_accuracy", "test_accuracy")
 

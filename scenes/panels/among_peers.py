@@ -79,7 +79,7 @@ class Notice(Panel):
     def __init__(self, analysis: Analysis, theme: Theme, rests: Sequence[int]) -> None:
         super().__init__(analysis, theme)
         self.rests = rests
-        self.plate, self.edge = self.shape(theme.background, opacity=0.92), self.shape(theme.muted, 2)
+        self.plate, self.edge = self.shape(theme.background), self.shape(theme.muted, 2)
         self.words = self.label("", 0, theme.ink, bold=True)
 
     def show(self, step: float) -> Self:
