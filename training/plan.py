@@ -1,17 +1,14 @@
 """Decides what a request to train means for a folder, and checks it before any work starts."""
 
-import math
-import shutil
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from ..core.errors import UserError
 from ..core.progress import SILENT, Reporter
-from .run import LOSS_LOG, MANIFEST, SPLIT, Run
+from .folder import check_space, check_vacant, claimed
+from .run import MANIFEST, Run, check_no_import_stopped
 from .settings import Settings, gather_options
 from .task import Task
 
@@ -25,7 +22,8 @@ class Plan:
 
     @property
     def has_work(self) -> bool:
-        return self.existing is None or self.existing.step < self.settings.steps
+        run = self.existing
+        return run is None or (run.origin is None and run.step < self.settings.steps)
 
     def carry_out(self, reporter: Reporter = SILENT) -> Run:
         if self.existing and not self.has_work:
@@ -36,32 +34,16 @@ class Plan:
         from .trainer import pick_device
 
         device = pick_device(self.device)
-        self._check_space()
-        self.folder.mkdir(parents=True, exist_ok=True)
-        try:
-            with FileLock(self.folder / ".training.lock", blocking=False):
-                # Another process may have trained between the plan and the lock.
-                run = plan(self.folder, None, asdict(self.settings)).existing
-                s = self.settings
-                if run is None or not run.checkpoints:
-                    run = Run.create(
-                        self.folder, s, Task.shuffled(s.modulus, s.train_fraction, s.seed, s.operation)
-                    )
-                return train_to_end(replace(run, settings=s).commit(), device, reporter)
-        except Timeout:
-            raise UserError(f"Another process is training {self.folder}. Wait for it, or stop it.") from None
-
-    def _check_space(self) -> None:
-        done = self.existing.step if self.existing else -1
-        count = sum(step > done for step in self.settings.checkpoint_steps())
-        needed = count * 4 * sum(math.prod(shape) for shape in self.settings.weight_shapes().values())
-        folder = self.folder.absolute()
-        free = shutil.disk_usage(next(path for path in (folder, *folder.parents) if path.exists())).free
-        if needed > free:
-            raise UserError(
-                f"{count:,} checkpoints need {needed / 1e9:.1f} GB and the disk has {free / 1e9:.1f} GB "
-                "free. Make room, or raise checkpoint_every."
-            )
+        s, done = self.settings, self.existing.step if self.existing else -1
+        count = sum(step > done for step in s.checkpoint_steps())
+        check_space(self.folder, count, s.weight_shapes(), "Make room, or raise checkpoint_every.")
+        with claimed(self.folder):
+            # Another process may have trained between the plan and the lock.
+            run = plan(self.folder, None, asdict(s)).existing
+            if run is None or not run.checkpoints:
+                task = Task.shuffled(s.modulus, s.train_fraction, s.seed, s.operation)
+                run = Run.create(self.folder, s, task)
+            return train_to_end(replace(run, settings=s).commit(), device, reporter)
 
 
 def plan(folder: Path, config: Path | None, options: Mapping[str, Any]) -> Plan:
@@ -69,10 +51,14 @@ def plan(folder: Path, config: Path | None, options: Mapping[str, Any]) -> Plan:
     asked = gather_options(config, options)
     device = asked.pop("device", "auto")
     if not (folder / MANIFEST).exists():
-        _check_vacant(folder)
+        check_no_import_stopped(folder)
+        check_vacant(folder)
         return Plan(folder, Settings(**asked), device, None)
 
     run = Run.open(folder)
+    if run.origin:
+        _check_untouched(run, asked)
+        return Plan(folder, run.settings, device, run)
     settings = replace(run.settings, **asked)
     old, new = asdict(run.settings), asdict(settings)
     changes = [f"{k} is {old[k]}, not {new[k]}" for k in old if k != "steps" and old[k] != new[k]]
@@ -85,9 +71,13 @@ def plan(folder: Path, config: Path | None, options: Mapping[str, Any]) -> Plan:
     return Plan(folder, settings, device, run)
 
 
-def _check_vacant(folder: Path) -> None:
-    if folder.exists() and not folder.is_dir():
-        raise UserError(f"{folder} is a file. A run needs a folder.")
-    for name in ("checkpoints", "resume", "cache", LOSS_LOG, SPLIT):
-        if (folder / name).exists():
-            raise UserError(f"{folder} has {name} but no {MANIFEST}, so it is not a run. Name a new folder.")
+def _check_untouched(run: Run, asked: Mapping[str, Any]) -> None:
+    """Another program's optimiser and recipe are not in the run, so it cannot be trained on."""
+    assert run.origin
+    if asked:
+        raise UserError(
+            f"{run.folder} holds weights from {run.origin.source}, and grokfilm never trains over those. "
+            f"Leave out {', '.join(asked)}, or name a new folder to train in."
+        )
+    if not run.checkpoints:
+        raise UserError(f"{run.folder} has no checkpoints yet. Its training loop must save one first.")

@@ -17,7 +17,7 @@ import safetensors.numpy
 from ..core.errors import UserError
 from ..core.files import write_bytes
 from ..core.freshness import digest, key_of
-from .origin import Logged, Origin
+from .origin import Logged, Origin, log_rows, parse_log
 from .settings import Settings
 from .task import Task
 
@@ -25,10 +25,17 @@ FORMAT = 2
 MANIFEST = "run.json"
 SPLIT = "split.safetensors"
 LOSS_LOG = "train_loss.csv"
-LOGGED = "logged.safetensors"
+LOGGED = "logged.csv"
+STAGED = ".imported"
+"""An import is put together in a folder whose name ends so, and then moved up."""
 LOSS_HEADER = b"step,objective\n"
 
 Arrays = dict[str, np.ndarray]
+
+
+def check_no_import_stopped(folder: Path) -> None:
+    if any(folder.glob(f"*{STAGED}")):
+        raise UserError(f"The import into {folder} has not finished. Run the same `grokfilm import` again.")
 
 
 @dataclass(frozen=True)
@@ -59,6 +66,7 @@ class Run:
     def open(cls, folder: Path) -> "Run":
         path = folder / MANIFEST
         if not path.is_file():
+            check_no_import_stopped(folder)
             raise UserError(f"There is no run in {folder}. Train one with: grokfilm train {folder}")
         try:
             manifest = json.loads(path.read_bytes())
@@ -109,19 +117,23 @@ class Run:
 
     def logged(self) -> dict[str, Logged]:
         """`train_loss` and `test_loss`, as far as the program that made the weights recorded them."""
-        if not (self.origin and self.origin.log_digest):
-            return {}
-        arrays = self._read(self.folder / LOGGED, self.origin.log_digest)
-        return {name: Logged(arrays[f"{name}.steps"], arrays[name]) for name in arrays if "." not in name}
+        return parse_log(self._log_content())
 
     def with_logged(self, losses: Mapping[str, Logged]) -> "Run":
-        """Store another program's logs. They count from the next commit."""
+        """Add to another program's logs. The rows count from the next commit.
+
+        The file only grows, so whoever holds an earlier manifest can still read the part that it names.
+        """
         assert self.origin
-        arrays = {name: np.asarray(log.values, np.float64).copy() for name, log in losses.items()}
-        arrays |= {f"{name}.steps": np.asarray(log.steps, np.int64).copy() for name, log in losses.items()}
-        content = safetensors.numpy.save(arrays)
-        write_bytes(self.folder / LOGGED, content)
-        return replace(self, origin=replace(self.origin, log_digest=digest(content)))
+        before = self._log_content()
+        added = log_rows(losses, header=not before)
+        with (self.folder / LOGGED).open("ab") as file:
+            file.truncate(len(before))
+            file.write(added)
+            file.flush()
+            os.fsync(file.fileno())
+        content = before + added
+        return replace(self, origin=replace(self.origin, log_digest=digest(content), log_bytes=len(content)))
 
     def weights(self, step: int) -> Arrays:
         return self._read(self._checkpoint_path(step), self.checkpoints[step])
@@ -139,7 +151,9 @@ class Run:
         return replace(self, step=max(checkpoints), checkpoints=checkpoints).commit()
 
     def loss_log(self) -> np.ndarray:
-        """The training objective at steps 0, 1, 2…; empty if the weights were made elsewhere."""
+        """The training objective at steps 0, 1, 2…; empty if another program did not log every step."""
+        if logged := self.logged().get("train_loss"):
+            return logged.dense(self.step)
         path = self.folder / LOSS_LOG
         try:
             with path.open() as file:
@@ -165,9 +179,17 @@ class Run:
     def _checkpoint_path(self, step: int) -> Path:
         return self.folder / "checkpoints" / f"{step:07d}.safetensors"
 
-    @staticmethod
-    def _read(path: Path, expected: str) -> Arrays:
-        content = path.read_bytes() if path.is_file() else b""
+    def _log_content(self) -> bytes:
+        if not (self.origin and self.origin.log_digest):
+            return b""
+        return self._checked(self.folder / LOGGED, self.origin.log_digest, self.origin.log_bytes)
+
+    def _read(self, path: Path, expected: str) -> Arrays:
+        return safetensors.numpy.load(self._checked(path, expected))
+
+    def _checked(self, path: Path, expected: str, size: int | None = None) -> bytes:
+        content = path.read_bytes()[:size] if path.is_file() else b""
         if digest(content) != expected:
-            raise UserError(f"{path} is missing or damaged. Restore it from a copy, or train a new run.")
-        return safetensors.numpy.load(content)
+            cure = "import or record it again in a new folder" if self.origin else "train a new run"
+            raise UserError(f"{path} is missing or damaged. Restore it from a copy, or {cure}.")
+        return content

@@ -1,0 +1,36 @@
+"""Weights in from other programs, and out to them."""
+
+from pathlib import Path
+
+from ..analysis.choices import Choices
+from ..core.freshness import Result
+from ..core.progress import SILENT, Reporter
+from ..training import export as exporter
+from ..training.run import Run
+from ..training.sources import importer
+from ..training.sources.options import NO_OPTIONS, ImportOptions
+from .stages import DEFAULT_RUN, Folder
+
+
+def import_run(
+    source: Folder,
+    run: Folder = DEFAULT_RUN,
+    options: ImportOptions = NO_OPTIONS,
+    *,
+    reporter: Reporter = SILENT,
+) -> Result:
+    """Turn a file, a folder or `hf://owner/repo/file` into a run. What was found goes to `reporter`."""
+
+    def follow_the_paper(imported: Run) -> None:
+        if importer.is_published(imported):
+            Choices(reference=importer.PUBLISHED_STEP).save(imported.folder)
+            reporter.note(f"The reference is step {importer.PUBLISHED_STEP:,}, which the paper analyses.")
+
+    return importer.import_run(source, Path(run), options, reporter, follow_the_paper)
+
+
+def export(
+    run: Folder = DEFAULT_RUN, *, layout: str = "paper", step: int | None = None, out: Folder | None = None
+) -> Result:
+    """Write a checkpoint, the last by default, as a state dict in the paper's or TransformerLens' layout."""
+    return exporter.export(Run.open(Path(run)), layout, step, Path(out) if out else None)

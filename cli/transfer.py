@@ -1,0 +1,36 @@
+"""The `import` and `export` commands."""
+
+from pathlib import Path
+from typing import Annotated
+
+from ..api import transfer
+from ..api.stages import DEFAULT_RUN
+from ..training.sources.options import NO_OPTIONS, ImportOptions
+from .progress import Terminal
+from .shared import FLAT, announce
+
+
+def import_(
+    source: str, run: Path = DEFAULT_RUN, /, *, options: Annotated[ImportOptions, FLAT] = NO_OPTIONS
+) -> None:
+    """Turn weights that another program saved into a run.
+
+    Args:
+        source: A .pth, .pt or .safetensors file, a folder of them, or hf://owner/repo/file.
+        run: The run's folder.
+    """
+    announce([transfer.import_run(source, run, options, reporter=Terminal())])
+
+
+def export(
+    run: Path = DEFAULT_RUN, /, *, layout: str = "paper", step: int | None = None, out: Path | None = None
+) -> None:
+    """Write a checkpoint as a state dict for another program.
+
+    Args:
+        run: The run's folder.
+        layout: paper or transformer-lens.
+        step: A stored step. [default: the last]
+        out: A .pth, .pt or .safetensors file. [default: in RUN/exports]
+    """
+    announce([transfer.export(run, layout=layout, step=step, out=out)])

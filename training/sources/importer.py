@@ -1,0 +1,98 @@
+"""Decides what a request to import means for a folder, and puts the run there whole or not at all."""
+
+import shutil
+from collections.abc import Callable
+from dataclasses import asdict
+from pathlib import Path
+
+from ...core.errors import UserError
+from ...core.files import replacing
+from ...core.freshness import Result
+from ...core.progress import Reporter
+from ..folder import check_space, check_vacant, claimed
+from ..run import MANIFEST, STAGED, Run
+from .location import Source, locate
+from .options import ImportOptions, as_flags
+
+PUBLISHED = {"modulus": 113, "operation": "add", "train_fraction": 0.3, "weight_decay": 1.0}
+PUBLISHED_STEP = 40_001
+
+
+def import_run(
+    address: str | Path,
+    folder: Path,
+    options: ImportOptions,
+    reporter: Reporter,
+    finish: Callable[[Run], None],
+) -> Result:
+    """`finish` may add files to the run before it appears."""
+    was_stopped = (folder / STAGED).is_dir()
+    if was_stopped:
+        with claimed(folder):
+            _publish(folder)
+    # Before any download.
+    existing = _existing(folder)
+    source = locate(address)
+    if folder.exists() and folder.samefile(source.path):
+        raise UserError(f"{folder} is the source, which is never written to. Name a new folder for the run.")
+    if existing:
+        _check_same(existing, source, options)
+        return Result(folder, was_stopped)
+
+    from .reading import prove
+
+    proved = prove(source, options, reporter)
+    check_space(
+        folder, len(proved.saved.checkpoints), proved.origin.shapes, "Make room, or name another disk."
+    )
+    with claimed(folder):
+        if _existing(folder):
+            raise UserError(f"Another process has just written a run in {folder}. Name a new folder.")
+        for killed in folder.glob(f"*{STAGED}"):
+            shutil.rmtree(killed)
+        for note in dict.fromkeys(proved.saved.notes):
+            reporter.note(note)
+        with replacing(folder / STAGED) as partial:
+            finish(proved.write(partial, reporter))
+        _publish(folder)
+    return Result(folder, True)
+
+
+def is_published(run: Run) -> bool:
+    """Whether this is the paper's main run, which the paper analyses well before its end."""
+    has_split = run.origin is not None and (run.origin.split_seed, run.origin.shuffle) == (0, "python")
+    has_recipe = PUBLISHED.items() <= asdict(run.settings).items()
+    return has_split and has_recipe and PUBLISHED_STEP in run.checkpoints and 49_901 <= run.step <= 50_000
+
+
+def _publish(folder: Path) -> None:
+    """The manifest moves last. If this is stopped, the next import moves the rest."""
+    staged = folder / STAGED
+    for entry in sorted(staged.iterdir(), key=lambda entry: entry.name == MANIFEST):
+        entry.replace(folder / entry.name)
+    staged.rmdir()
+
+
+def _existing(folder: Path) -> Run | None:
+    if not (folder / MANIFEST).exists():
+        check_vacant(folder)
+        return None
+    run = Run.open(folder)
+    if not (run.origin and run.origin.source_digest):
+        raise UserError(f"{folder} holds a run that was not imported. Name a new folder.")
+    return run
+
+
+def _check_same(run: Run, source: Source, options: ImportOptions) -> None:
+    assert run.origin
+    if run.origin.source_digest != source.digest:
+        raise UserError(f"{run.folder} holds other weights, from {run.origin.source}. Name a new folder.")
+    has = {name: value for name, value in asdict(run.settings).items() if name not in run.origin.unknown}
+    has |= {"split_seed": run.origin.split_seed, "shuffle": run.origin.shuffle, "step": run.step}
+    if options.split:
+        from .splits import read_pairs, stored_split
+
+        split = stored_split(read_pairs(Path(options.split)), None, run.settings.modulus, {}, source.name)
+        has["split"] = set(split.train) == set(run.task.train) and options.split
+    if changes := {name: value for name, value in options.given().items() if has.get(name) != value}:
+        raise UserError(f"{run.folder} was imported without {as_flags(changes)}. Name a new folder for that.")
