@@ -16,7 +16,7 @@ from .shared import FLAT, announce
 
 def compare(
     *runs: Path,
-    labels: Annotated[tuple[str, ...], Parameter(consume_multiple=True)] = (),
+    labels: Annotated[tuple[str, ...], Parameter(consume_multiple=True, show_default=False)] = (),
     options: Annotated[VideoOptions, FLAT] = USUAL,
     out: Path | None = None,
     write_script: Path | None = None,

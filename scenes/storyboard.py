@@ -175,7 +175,7 @@ class Storyboard:
             self.fade(during.first(), 1 if name in names else 0.35, trace.line, trace.tip)
             self.fade(during.first(), 1 if name in names else 0.7, trace.label)
 
-    def open_with(self, title: str, beat: Span, colour: str | None = None, kicker: str = "") -> None:
+    def open_with(self, title: str, beat: Span, colour: str | None = None, kicker: str = "") -> Label:
         """The first frame is the title. It then becomes the heading."""
         heading = Label(title, colour or self.theme.ink, size=TITLE_SIZE, align="left", bold=True)
         self.add(heading, -heading.span / 2 + 90j)
@@ -191,6 +191,7 @@ class Storyboard:
 
         self.drive(card, ripple, steady)
         self.fade(beat.last(0.5), 0, card)
+        return heading
 
     def keep_time(self, during: Span | None) -> tuple[StepCounter, PhaseBar]:
         """Bring on the step counter and the phase bar."""

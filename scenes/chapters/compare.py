@@ -38,8 +38,10 @@ class Compare(Storyboard):
     def construct(self) -> None:
         lineup, beats, columns = self.lineup, self.cues.beats, self.columns
         title, setup, cells, fit, lesson = self.beats("title setup cells fit lesson")
-        heading = SETTINGS[lineup.varied].noun.capitalize() if lineup.varied else "Side by side"
-        self.open_with(heading, title, kicker=f"{columns.count} training runs on one timeline")
+        topic = SETTINGS[lineup.varied].noun.capitalize() if lineup.varied else "Side by side"
+        heading = self.open_with(topic, title, kicker=f"{columns.count} training runs on one timeline")
+        # The runs' names come just below, and must not compete with it.
+        self.fade(setup.last(), 0.6, heading)
         self.start_at(lineup.steps[0])
 
         tables = [self._introduce(column, setup, cells, fit) for column in range(columns.count)]
@@ -65,7 +67,12 @@ class Compare(Storyboard):
             self._explain(accuracy, lesson, self.middle)
         for run, centre in zip(self.runs, columns.centres, strict=True):
             low = centre + columns.picture - (columns.side / 2 - 44) * 1j
-            self.follow(Notice(run, self.theme, lineup.rests), arrival.first(), low)
+            notice = Notice(run, self.theme, lineup.rests)
+            self.follow(notice, arrival.first(), low)
+            if "inside" in beats:
+                # It may cover a strip of the table, but not the clock.
+                self.move(notice, beats["inside"].first(), low - 38j)
+                self.move(notice, lesson.first(), low)
         for verdict, during in zip(verdicts, lesson.part(0.1, 0.95).split(columns.count), strict=True):
             self._underline(verdict, during)
 
@@ -139,7 +146,7 @@ class Compare(Storyboard):
                 self._track(
                     self.enter(row[-1], inside.after(0.2).first(), centre + FLOOR + size.imag / 2 * 1j)
                 )
-                self.leave(lesson, *self._dial(column, inside.after(0.2).first()))
+                self.leave(lesson, *self._dial(column, inside.after(0.2).first(), clocks.at(0.3)))
             story = next(run.story for run in self.runs if run.clocks)
             self.play(first, inside.part(0.08, 0.45), ease)
             self.play(last, inside.part(0.6).through(clocks.part(0, 0.9)), phase_by_phase(story, first, last))
@@ -152,20 +159,20 @@ class Compare(Storyboard):
             self.play(last, weights.after(1.0).part(0, 0.9))
         return row
 
-    def _dial(self, column: int, during: Span) -> tuple[Panel, Panel]:
+    def _dial(self, column: int, during: Span, named: Span) -> tuple[Panel, Panel]:
         """The run's lead clock and its name. A run without key frequencies has a bare face."""
         run, theme, side = self.runs[column], self.theme, self.columns.side
         if run.clocks:
             dial = Clock(run, theme, Moments(run).lead_clock, side)
             self.hide(dial.ring, *dial.pointer)
-            words, colour = ("a clock", f"of frequency {dial.k}"), theme.restricted
+            words, colour = ("clock of", f"frequency {dial.k}"), theme.restricted
         else:
             dial = Panel(run, theme)
             dial.shape(theme.grid, 2).circles(0, 0.33 * side)
             dial.label("no clock", size=36)
             words, colour = ("no key", "frequencies"), theme.muted
         self._track(self.enter(dial, during, self.columns.centres[column] + self.columns.picture))
-        return dial, self._remark(column, words, colour, 36, during, lift=self.columns.side / 2 - 95)
+        return dial, self._remark(column, words, colour, 36, named, lift=self.columns.side / 2 - 95)
 
     def _charts(self, measures: tuple[str, ...], beat: Span, one_by_one: bool = False) -> list[ColumnCurves]:
         columns, beside = self.columns, self.columns.wide and measures == ACCURACIES

@@ -1,6 +1,7 @@
 """Narrow panels for one run among others, on scales that all of them share."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -10,6 +11,8 @@ from ...assets.labels import percent, short
 from ...assets.theme import Theme
 from .curves import Curves
 from .panel import Panel
+
+NUMBER_GAP = 28
 
 
 class ColumnCurves(Curves):
@@ -34,9 +37,9 @@ class ColumnCurves(Curves):
         for label in self.step_labels:
             room = (size.real - label.span) / 2
             label.write(label.text, complex(np.clip(label.at.real, -room, room), label.at.imag))
-        for before, label in zip(self.step_labels[::2], self.step_labels[1::2], strict=False):
-            if label.at.real - before.at.real < 2 * label.span:
-                self.remove(label)
+        gaps = [b.at.real - a.at.real - (a.span + b.span) / 2 for a, b in pairwise(self.step_labels)]
+        if min(gaps, default=NUMBER_GAP) < NUMBER_GAP:
+            self.remove(*self.step_labels[1::2])
 
     def show(self, step: float, *drawn: float) -> Self:
         run = self.analysis
