@@ -32,6 +32,7 @@ def own_loop(folder, made):
     torch.save({f"module.{key}": w for key, w in made.paper(0).items()}, folder / "p13_0_v1.pt")
     torch.save({f"_orig_mod.{key}": w.double() for key, w in made.paper(9).items()}, folder / "p13_9_v1.pth")
     safetensors.torch.save_file(made.paper(100), folder / "p13_100_v1.safetensors")
+    torch.save(made.paper(50), folder / "p13_best_v1.pt")
     return folder
 
 
@@ -123,12 +124,14 @@ def test_a_users_own_folder_needs_its_split_and_has_a_wrong_one_caught(tmp_path)
     folder = own_loop(tmp_path / "mine", history())
     with pytest.raises(UserError, match="Set --split-seed and --train-fraction"):
         imported(folder, tmp_path / "run")
-    with pytest.raises(UserError, match=r"suit it: --operation add --split-seed 3 --train-fraction 0\.4"):
-        imported(folder, tmp_path / "run", split_seed=0, train_fraction=FRACTION)
+    for wrong in ({"split_seed": 0}, {"train_fraction": 0.2}, {"train_fraction": 0.6}):
+        with pytest.raises(UserError, match=r"suit it: --operation add --split-seed 3 --train-fraction 0\.4"):
+            imported(folder, tmp_path / "run", **SPLIT | wrong)
     assert not (tmp_path / "run").exists()
     run, notes = imported(folder, tmp_path / "run", weight_decay=1, **SPLIT)
     assert_holds(run, history(), [0, 9, 100])
     assert "cannot be proved" in notes
+    assert "no step in the name or inside: p13_best_v1.pt" in notes
     assert ("lr" in run.origin.unknown, "weight_decay" in run.origin.unknown) == (True, False)
 
 

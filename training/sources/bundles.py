@@ -69,7 +69,8 @@ def step_named(path: Path, content: Mapping[str, Any]) -> int | None:
     if path.stem == "init":
         return 0
     if path.stem.isdecimal():
-        return int(path.stem) + ("model" in content and "epoch" in content and "step" not in content)
+        counts_epochs = "epoch" in content or path.with_name("init.pth").exists()
+        return int(path.stem) + ("model" in content and "step" not in content and counts_epochs)
     return int(labelled[-1]) if (labelled := LABELLED_STEP.findall(path.stem)) else None
 
 

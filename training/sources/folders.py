@@ -68,8 +68,15 @@ def _weights(file: Path) -> Arrays:
 
 
 def _steps_by_position(files: Sequence[Path]) -> dict[Path, int]:
-    """In names such as p113_seed0_2500.pt, the step is the last number that differs between the files."""
-    found = {file: digits for file in files if (digits := re.findall(r"\d+", file.stem))}
-    places = range(1, min(map(len, found.values()), default=0) + 1)
-    place = next((i for i in places if len({digits[-i] for digits in found.values()}) > 1), 1)
-    return {file: int(digits[-place]) for file, digits in found.items()}
+    """In names such as p113_seed0_2500.pt, the step is the last number that differs between the files.
+
+    Only the commonest form of name counts, since p113_seed0_best.pt has numbers too.
+    """
+    forms: dict[str, dict[Path, list[str]]] = {}
+    for file in files:
+        if digits := re.findall(r"\d+", file.stem):
+            forms.setdefault(re.sub(r"\d+", "0", file.stem), {})[file] = digits
+    found = max(forms.values(), key=len, default={})
+    columns = list(zip(*found.values(), strict=True))
+    steps = next((column for column in reversed(columns) if len(set(column)) > 1), None)
+    return dict(zip(found, map(int, steps), strict=True)) if steps else {}

@@ -4,7 +4,7 @@ A wrong split would ruin every measure without a sign, so nothing here is assume
 """
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
@@ -23,7 +23,7 @@ CLOSE = 2e-3
 ROUGH = 0.1
 """Enough for a split that is stated outright, since a log made in bfloat16 or TF32 is no closer."""
 CLEAR_LEAD = 5
-NO_FLUKE = 1e-12
+NO_FLUKE = 1e-9
 SAY_SPLIT = "--split-seed and --train-fraction (with --shuffle torch for torch.randperm), or --split FILE"
 
 
@@ -154,10 +154,10 @@ class Proof:
             raise UserError(
                 f"{name} has no stored split and no logged losses to find it by. Set {SAY_SPLIT}."
             )
-        better = self._plainly_better(stated)
+        better = self._plainly_better(stated) or self._plainly_larger(stated)
         if better and better.contradicts(self.asked):
             raise UserError(
-                f"{name} does not match {stated.flags()}: it fits other pairs and gets those wrong.\n"
+                f"{name} does not match {stated.flags()}, going by the pairs that it gets right.\n"
                 f"These options suit it: {better.flags()}"
             )
         found = f" Its right answers show {better.flags()}." if better else ""
@@ -174,7 +174,7 @@ class Proof:
         for family in self._rivals() if failing else ():
             for step in failing:
                 right = self.witness(family[0].operation).right[step]
-                run = int(np.append(right[family[0].split.order], False).argmin())
+                run = _leading(right[family[0].split.order])
                 luck = max(right.mean(), right[train].mean(), 1 / p)
                 for reading in family:
                     # A model that has learned another operation whole says nothing against the split.
@@ -184,6 +184,22 @@ class Proof:
                     if reading.split.cut <= run and chance < least:
                         best, least = reading, chance
         return best
+
+    def _plainly_larger(self, stated: Reading) -> Reading | None:
+        """The same shuffle cut later, if a checkpoint has the first test pairs all right, beyond chance."""
+        split = stated.split
+        fractions = usual_fractions(self.modulus, self.hints)
+        for right in () if self.stored else self.witness(stated.operation).right.values():
+            run = _leading(right[split.order])
+            cut = max((cut for cut in fractions if split.cut < cut <= run), default=split.cut)
+            if right[split.order[split.cut :]].mean() ** (cut - split.cut) < NO_FLUKE:
+                return Reading(stated.operation, replace(split, cut=cut, train_fraction=fractions[cut]))
+        return None
+
+
+def _leading(right: np.ndarray) -> int:
+    """How many come before the first that is wrong."""
+    return int(np.append(right, False).argmin())
 
 
 def _leads(doubt: float, rival: float) -> bool:

@@ -19,8 +19,8 @@ MAX_PROBES = 5
 PAIRS_PER_PASS = 16_384
 # A float32 log-softmax cannot tell a loss from zero below about this.
 FLOAT32_FLOOR, FLOAT64_FLOOR = 2e-7, 1e-14
-LONE_VALUE_DRIFT = 0.05
-"""How far a loss may move in a step, where the log is too short to show it."""
+LONE_VALUE_DRIFT = 10
+"""At step s a loss may move by this share over s, where the log is too short to show how far."""
 
 
 class Claim(NamedTuple):
@@ -45,7 +45,8 @@ def claim(name: str, log: Logged, step: int) -> Claim | None:
         return None
     floor = FLOAT32_FLOOR if (values.astype(np.float32) == values).all() else FLOAT64_FLOOR
     logs = np.log(np.abs(values) + FLOAT64_FLOOR)
-    drift = np.abs(np.diff(logs) / np.diff(steps)).max() if len(steps) > 1 else LONE_VALUE_DRIFT
+    slopes = np.abs(np.diff(logs) / np.diff(steps))
+    drift = slopes.max() if len(slopes) else LONE_VALUE_DRIFT / max(step, 50)
     value = float(np.exp(np.interp(step, steps, logs)))
     slack = value * np.expm1(min(1.5 * drift * max(distance, 1), 2)) + floor
     return Claim(name, step, value, slack, distance == 0 and value > 1000 * floor)
