@@ -1,6 +1,7 @@
 """Still figures, as files or as matplotlib objects. matplotlib loads only when there is something to draw."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,10 +12,11 @@ from ..assets.theme import load_theme
 from ..core.errors import UserError, check_choice
 from ..core.freshness import Result
 from ..core.progress import SILENT, Reporter
-from ..render.figures.catalogue import FIGURES
-from ..render.figures.export import Press
+from ..render.figures.catalogue import FIGURES, SWEEP_FIGURES
+from ..render.figures.export import Press, RunPress, SweepPress
 from ..render.figures.options import FOR_A_PAPER, FigureOptions
 from ..render.figures.subject import Subject
+from .cohorts import gather, holds_runs
 from .stages import DEFAULT_RUN, Folder, analyse
 
 if TYPE_CHECKING:
@@ -33,14 +35,15 @@ def figure(
     """Write the named figures and their captions into `out` or the run's `figures` folder.
 
     With no names: every figure that the run can give, the curves as CSV and the numbers as LaTeX macros.
+    If `run` is a sweep, or any other folder of runs, the figures are those of many runs.
     """
     folder = Path(out) if out else Path(run) / "figures"
     if folder.exists() and not folder.is_dir():
         raise UserError(f"{folder} is a file. Name a folder for the figures with --out.")
     press = _prepare(run, names, options, choices, reporter)
     wanted, skipped = [], {}
-    for name in dict.fromkeys(names or FIGURES):
-        obstacle = press.subject.obstacle(name)
+    for name in dict.fromkeys(names or press.catalogue):
+        obstacle = press.obstacle(name)
         (skipped.setdefault(obstacle, []) if obstacle else wanted).append(name)
     for obstacle, group in skipped.items():
         reporter.note(f"Skipped {', '.join(group)}: {obstacle}.")
@@ -61,7 +64,7 @@ def plot(
     ax: "Axes | None" = None,
     reporter: Reporter = SILENT,
 ) -> "Figure":
-    """Draw one figure, and return it with its suggested text as `caption`.
+    """Draw one figure of a run or a sweep, and return it with its suggested text as `caption`.
 
     Given `ax`, a figure of one panel is drawn on those axes, and one of several in the space they take up.
     """
@@ -72,18 +75,14 @@ def _prepare(
     run: Folder | Analysis, names: Sequence[str], options: FigureOptions, choices: Choices, reporter: Reporter
 ) -> Press:
     """Whatever can be refused without the analysis is refused before it."""
-    for name in names:
-        check_choice("figure", name, FIGURES)
-    load_theme(options.theme)
-    asked = {"step": "step", "strip": "strip", "between": "curve", "log_steps": "curve"}
-    for option, kind in asked.items():
-        takers = [name for name, entry in FIGURES.items() if kind in entry.shows]
-        if (
-            names
-            and getattr(options, option) is not getattr(FOR_A_PAPER, option)
-            and not {*names} & {*takers}
-        ):
-            raise UserError(f"{option} applies only to these figures: {', '.join(takers)}.")
+    many = not isinstance(run, Analysis) and holds_runs(Path(run))
+    _check_request(names, options, choices, many)
+    if many and not isinstance(run, Analysis):
+        cohort = gather(Path(run), options, reporter)
+        for name in names:
+            if obstacle := cohort.obstacle(name):
+                raise UserError(f"Cannot draw {name}: {obstacle}.")
+        return SweepPress(cohort)
     if isinstance(run, Analysis) and choices != BY_RULE:
         raise UserError("An analysis has its choices made. Pass them to analyse, or give the run's folder.")
 
@@ -95,4 +94,24 @@ def _prepare(
     for step in (options.step, *(options.strip or ())):
         if step is not None and (found := int(analysis.steps[subject.find(step)])) != step:
             reporter.note(f"For step {step}, the nearest checkpoint is used: step {found:,}.")
-    return Press(subject, lambda: evidence_at(analysis, subject.index))
+    return RunPress(subject, lambda: evidence_at(analysis, subject.index))
+
+
+def _check_request(names: Sequence[str], options: FigureOptions, choices: Choices, many: bool) -> None:
+    catalogue, others = (SWEEP_FIGURES, FIGURES) if many else (FIGURES, SWEEP_FIGURES)
+    elsewhere = "one run. Name a run's folder" if many else "a sweep. Name a folder that holds runs"
+    given = [name for name, value in asdict(options).items() if value != getattr(FOR_A_PAPER, name)]
+    given += [name for name, value in asdict(choices).items() if value is not None]
+    for name in names:
+        if name in others and name not in catalogue:
+            raise UserError(f"{name} is a figure of {elsewhere}, or choose from: {', '.join(catalogue)}.")
+        check_choice("figure", name, catalogue)
+    load_theme(options.theme)
+    foreign = ("step", "strip", "natural_order", *asdict(choices)) if many else ("against", "where")
+    kinds = {"step": "step", "strip": "strip", "between": "curve", "log_steps": "curve", "against": "against"}
+    for option in given:
+        if option in foreign:
+            raise UserError(f"{option} applies only to the figures of {elsewhere}.")
+        takers = [name for name, entry in catalogue.items() if kinds.get(option) in entry.shows]
+        if names and takers and not {*names} & {*takers}:
+            raise UserError(f"{option} applies only to these figures: {', '.join(takers)}.")

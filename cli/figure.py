@@ -23,7 +23,7 @@ def figure(
     """Export the figures named with their captions, or all of them with a CSV and LaTeX macros.
 
     Args:
-        run: The run's folder.
+        run: The folder of a run, or of a sweep for figures of many runs.
         names: `grokfilm list` names them. [default: all]
         out: Where the files go. [default: RUN/figures]
     """

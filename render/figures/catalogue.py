@@ -48,3 +48,14 @@ FIGURES = {
     "table-strip": Entry("The table through training", "table", STRIP, wide=True),
     "poster": Entry("The run on one page", "poster", (*CURVE, *STEP), wide=True),
 }
+
+# For many runs. Those that are wide have a panel for each recipe, and take a column if there is only one.
+SWEEP_FIGURES = {
+    "accuracies": Entry("Training and test accuracy over seeds", "bands", CURVE, wide=True),
+    "losses": Entry("Training and test loss over seeds", "bands", CURVE, wide=True),
+    "progress": Entry("The four losses over seeds", "bands", CURVE, wide=True, needs_keys=True),
+    "weights": Entry("Sum of squared weights over seeds", "bands", CURVE, wide=True),
+    "test-accuracy": Entry("Every recipe's test accuracy in one panel", "bands", CURVE),
+    "grokking": Entry("The grokking step against a setting", "delays", ("against",)),
+    "frequencies": Entry("Key frequencies by seed", "frequencies", (), wide=True, needs_keys=True),
+}

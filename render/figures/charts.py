@@ -10,7 +10,7 @@ from matplotlib.colors import to_hex
 
 from ...assets import labels
 from . import panels
-from .sheet import Sheet
+from .sheet import Canvas, Sheet
 
 # Colour is never the only cue: in grey, each of these still differs from the others.
 THIN, THICK = {"linewidth": 0.6}, {"linewidth": 1.7}
@@ -47,14 +47,17 @@ class Chart:
 
 
 def measure(s: Sheet, name: str) -> Curve:
+    return styled(s, name, getattr(s.run.measures, name))
+
+
+def styled(s: Canvas, name: str, values: np.ndarray) -> Curve:
     """One of the curves that the films show, in the same colour and under the same name."""
     style = labels.CURVES[name]
     plain, dashed = THIN if style.colour == "train" else THICK, DOTTED if "excluded" in name else DASHED
-    values, colour = getattr(s.run.measures, name), getattr(s.theme, style.colour)
-    return Curve(style.label, values, colour, dashed if style.dashed else plain)
+    return Curve(style.label, values, getattr(s.theme, style.colour), dashed if style.dashed else plain)
 
 
-def family(s: Sheet, names: Sequence[str], columns: np.ndarray, marked: bool = True) -> list[Curve]:
+def family(s: Canvas, names: Sequence[str], columns: np.ndarray, marked: bool = True) -> list[Curve]:
     """A curve for each column of [checkpoint, name], told apart by markers as well as by colour."""
     curves = []
     for i, (name, colour) in enumerate(zip(names, s.theme.number_colours(len(names)), strict=True)):
@@ -66,13 +69,13 @@ def family(s: Sheet, names: Sequence[str], columns: np.ndarray, marked: bool = T
 
 def draw_charts(s: Sheet, *charts: Chart, height: float | None = None) -> None:
     ends = [curve.label for chart in charts if chart.label_ends for curve in chart.curves]
-    legends = [chart.legend for chart in charts]
+    legends, window = [chart.legend for chart in charts], s.subject.window
     axes = panels.panels(s, legends, has_phases(s), panels.room_beside(ends), height)
     for place, (ax, chart) in enumerate(zip(axes, charts, strict=True)):
         named = has_phases(s) and place < (1 if s.narrow else 2)
         step_axis(s, ax, chart.label, named)
-        lines = [_draw_curve(s, ax, curve, chart.log) for curve in chart.curves]
-        _value_axis(s, ax, chart)
+        lines = [draw_curve(s, ax, s.run.steps, window, curve, chart.log) for curve in chart.curves]
+        value_axis(s, ax, chart, np.concatenate([curve.values[window] for curve in chart.curves]))
         if chart.legend:
             panels.legend(s, ax, lines, named)
         if chart.label_ends:
@@ -84,9 +87,7 @@ def has_phases(s: Sheet) -> bool:
     return len(s.run.story.phases) > 1
 
 
-def step_axis(s: Sheet, ax: Axes, label: str, named: bool, shaded: bool = True) -> None:
-    """Steps along x. A line is ruled only at a boundary that the run reached."""
-    first, last = s.run.steps[s.subject.window[[0, -1]]].tolist()
+def steps_along(s: Canvas, ax: Axes, label: str, first: int, last: int) -> None:
     if s.options.log_steps:
         panels.log_ticks(s, ax, "x", first, last)
     else:
@@ -95,6 +96,12 @@ def step_axis(s: Sheet, ax: Axes, label: str, named: bool, shaded: bool = True) 
             s, ax, "x", None if last < 10**5 else lambda step: f"{step / 1000:,g}k", whole=True
         )
     panels.name_axes(s, ax, "training step", label)
+
+
+def step_axis(s: Sheet, ax: Axes, label: str, named: bool, shaded: bool = True) -> None:
+    """Steps along x. A line is ruled only at a boundary that the run reached."""
+    first, last = s.run.steps[s.subject.window[[0, -1]]].tolist()
+    steps_along(s, ax, label, first, last)
     middles, names = [], []
     for place, phase in enumerate(s.run.story.phases if has_phases(s) else ()):
         start, end = max(phase.start, first), min(phase.end, last)
@@ -111,8 +118,7 @@ def step_axis(s: Sheet, ax: Axes, label: str, named: bool, shaded: bool = True) 
         panels.mark_above(s, ax, middles, names, [s.theme.phase(name) for name in names])
 
 
-def _draw_curve(s: Sheet, ax: Axes, curve: Curve, log: bool) -> Any:
-    window = s.subject.window
+def draw_curve(s: Canvas, ax: Axes, steps: np.ndarray, window: np.ndarray, curve: Curve, log: bool) -> Any:
     values, stroke = curve.values[window], {**curve.stroke, "linewidth": s.pt(curve.stroke["linewidth"])}
     if len(window) <= FEW_CHECKPOINTS:
         # So that the straight lines between them are not taken for measurements.
@@ -120,11 +126,11 @@ def _draw_curve(s: Sheet, ax: Axes, curve: Curve, log: bool) -> Any:
     values = np.where(values > 0, values, np.nan) if log else values
     order = 2 if curve.stroke is THICK else 3
     style = {"color": curve.colour, "label": curve.label, "markersize": s.pt(3), "zorder": order}
-    return ax.plot(s.run.steps[window], values, scalex=False, **style, **stroke)[0]
+    return ax.plot(steps[window], values, scalex=False, **style, **stroke)[0]
 
 
-def _value_axis(s: Sheet, ax: Axes, chart: Chart) -> None:
-    values = np.concatenate([curve.values[s.subject.window] for curve in chart.curves])
+def value_axis(s: Canvas, ax: Axes, chart: Chart, values: np.ndarray) -> None:
+    """Holds `values`, unless the chart has limits of its own."""
     values = values[np.isfinite(values) & (values > 0)]
     low, high = chart.limits or ((values.min(), values.max()) if len(values) else (1, 1))
     if chart.log:

@@ -1,6 +1,7 @@
 """Draws figures and writes their files, making only what is missing or stale."""
 
-from collections.abc import Callable
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from importlib import import_module
 from importlib.metadata import version
@@ -12,33 +13,47 @@ from ...assets import theme as themes
 from ...core.files import replacing, write_bytes
 from ...core.freshness import Product, Result, code_version, key_of
 from . import numbers, wording
-from .catalogue import FIGURES
+from .catalogue import FIGURES, SWEEP_FIGURES, Entry
+from .cohort import Cohort
 from .subject import Subject
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+    from .sheet import Canvas
+
 HERE = Path(__file__).parent
 
 
-class Press:
-    """One run and one set of options. `evidence` is called only if a figure that needs it is drawn."""
+class Press(ABC):
+    """One subject and one set of options. `key` stands for the subject, and `source` names it in metadata."""
 
-    def __init__(self, subject: Subject, evidence: Callable[[], Evidence]) -> None:
-        self.subject, self.options, self.evidence = subject, subject.options, evidence
+    catalogue: Mapping[str, Entry]
+    caption_macro: str
+
+    def __init__(self, subject: Subject | Cohort, folder: Path, key: str, source: str) -> None:
+        self.options, self.obstacle = subject.options, subject.obstacle
+        self.folder, self.key, self.source = folder, key, source
         self.theme = themes.load_theme(self.options.theme)
+
+    @abstractmethod
+    def _call(self, entry: Entry, ax: "Axes | None") -> "tuple[Canvas, *tuple[Any, ...]]":
+        """The arguments of the figure's function."""
+
+    def write_numbers(self, out: Path) -> list[Result]:
+        """The files that come with the whole set."""
+        return []
 
     def draw(self, name: str, ax: "Axes | None" = None) -> tuple["Figure", str]:
         """The figure and its caption."""
-        from .sheet import Page, Sheet
+        from .sheet import Page
 
-        entry = FIGURES[name]
+        entry = self.catalogue[name]
         function = getattr(import_module(f".{entry.module}", __package__), name.replace("-", "_"))
-        evidence = self.evidence() if entry.needs_evidence else None
-        sheet = Sheet(self.subject, self.theme, self.options.inches(entry.wide), evidence, ax)
-        with sheet.open() as figure:
-            caption = function(sheet)
+        canvas, *others = self._call(entry, ax)
+        with canvas.open() as figure:
+            caption = function(canvas, *others)
         if isinstance(figure, Page) and ax is None:
             figure.caption = wording.as_plain(caption)
         return figure, caption
@@ -53,11 +68,39 @@ class Press:
             with replacing(picture) as partial:
                 figure.savefig(partial, dpi=self.options.dpi, metadata=self._metadata(name, caption))
             write_bytes(plain, f"{wording.as_plain(caption)}\n".encode())
-            write_bytes(tex, numbers.macro(f"caption {name}", caption).encode())
+            write_bytes(tex, numbers.macro(f"{self.caption_macro} {name}", caption).encode())
 
         # The theme counts by its content, not by its name.
         looks = replace(self.options, theme=""), self.theme, version("matplotlib")
         return self._product([picture, plain, tex], name, looks).ensure(make)
+
+    def _product(self, files: list[Path], *inputs: object) -> Product:
+        scenes = HERE.parents[1] / "scenes"
+        code = [code_version(HERE), code_version(themes.FOLDER), code_version(themes.FOLDER, "fonts/*.ttf")]
+        code += [code_version(scenes, f"{module}.py") for module in ("layout", "moments")]
+        return Product(self.folder / "cache", files, key_of(self.key, code, *inputs))
+
+    def _metadata(self, name: str, caption: str) -> dict[str, Any]:
+        """Without a date, so that every export has the same bytes."""
+        source, caption = f"grokfilm {self.source}", wording.as_plain(caption)
+        return {
+            "Title": self.catalogue[name].summary,
+            **{
+                "pdf": {"Subject": caption, "Keywords": source, "CreationDate": None},
+                "svg": {"Description": caption, "Source": source, "Date": None},
+                "png": {"Description": caption, "Source": source},
+            }[self.options.format],
+        }
+
+
+class RunPress(Press):
+    """`evidence` is called only if a figure that needs it is drawn."""
+
+    catalogue, caption_macro = FIGURES, "caption"
+
+    def __init__(self, subject: Subject, evidence: Callable[[], Evidence]) -> None:
+        super().__init__(subject, subject.run.folder, subject.run.key, f"run {subject.run.identity}")
+        self.subject, self.evidence = subject, evidence
 
     def write_numbers(self, out: Path) -> list[Result]:
         def write(path: Path, content: Callable[[Subject], str]) -> Result:
@@ -66,20 +109,24 @@ class Press:
 
         return [write(out / "curves.csv", numbers.as_csv), write(out / "numbers.tex", numbers.as_macros)]
 
-    def _product(self, files: list[Path], *inputs: object) -> Product:
-        run, scenes = self.subject.run, HERE.parents[1] / "scenes"
-        code = [code_version(HERE), code_version(themes.FOLDER), code_version(themes.FOLDER, "fonts/*.ttf")]
-        code += [code_version(scenes, f"{module}.py") for module in ("layout", "moments")]
-        return Product(run.folder / "cache", files, key_of(run.key, code, *inputs))
+    def _call(self, entry: Entry, ax: "Axes | None") -> "tuple[Canvas]":
+        from .sheet import Sheet
 
-    def _metadata(self, name: str, caption: str) -> dict[str, Any]:
-        """Without a date, so that every export has the same bytes."""
-        source, caption = f"grokfilm run {self.subject.run.identity}", wording.as_plain(caption)
-        return {
-            "Title": FIGURES[name].summary,
-            **{
-                "pdf": {"Subject": caption, "Keywords": source, "CreationDate": None},
-                "svg": {"Description": caption, "Source": source, "Date": None},
-                "png": {"Description": caption, "Source": source},
-            }[self.options.format],
-        }
+        evidence = self.evidence() if entry.needs_evidence else None
+        return (Sheet(self.subject, self.theme, self.options.inches(entry.wide), evidence, ax),)
+
+
+class SweepPress(Press):
+    catalogue, caption_macro = SWEEP_FIGURES, "caption sweep"
+
+    def __init__(self, cohort: Cohort) -> None:
+        members = cohort.members
+        key = key_of([member.key for member in members], cohort.missing)
+        super().__init__(cohort, cohort.folder, key, f"sweep {key_of([m.identity for m in members])}")
+        self.cohort = cohort
+
+    def _call(self, entry: Entry, ax: "Axes | None") -> "tuple[Canvas, Cohort]":
+        from .sheet import Canvas
+
+        inches = self.options.inches(entry.wide and len(self.cohort.recipes) > 1)
+        return Canvas(self.options, self.theme, inches, ax), self.cohort

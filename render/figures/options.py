@@ -54,12 +54,17 @@ class FigureOptions:
     """Of a PNG. Heatmaps inside a PDF or SVG get at least this, and never under 300."""
     theme: str = "light"
     """light, dark, or a TOML file."""
+    against: str | None = None
+    """For a sweep, the setting along the x axis of `grokking`. The default is the one with most values."""
+    where: tuple[str, ...] = ()
+    """For a sweep, the runs to show, such as lr=0.01 seed=0-4."""
 
     def __post_init__(self) -> None:
         check_choice("format", self.format, FORMATS)
         check_choice("venue", self.venue, VENUES)
         check_range("dpi", self.dpi, 50, 1200)
         object.__setattr__(self, "step", _plain(self.step))
+        object.__setattr__(self, "where", (self.where,) if isinstance(self.where, str) else tuple(self.where))
         for name, fewest, most in (("strip", 2, MAX_STRIP), ("between", 2, 2)):
             if (given := getattr(self, name)) is not None:
                 steps = given if isinstance(given, tuple | list | range | np.ndarray) else [given]
@@ -73,6 +78,11 @@ class FigureOptions:
         check_range("width in inches", inches, LEAST_WIDTH, MOST_WIDTH)
         if inches * self.dpi > MAX_PIXELS:
             raise UserError(f"A figure is at most {MAX_PIXELS:,} pixels wide. Lower the width or the dpi.")
+
+    def window(self, steps: np.ndarray) -> np.ndarray:
+        """Which of these checkpoints lie along a curve. Step 0 has no place on a logarithmic axis."""
+        first, last = self.between or (0, np.inf)
+        return np.flatnonzero((steps >= max(first, int(self.log_steps))) & (steps <= last))
 
     def inches(self, wide: bool) -> float:
         """The width of a figure that, left to itself, takes the full page if it is `wide`."""

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 
 from ...assets import labels
 from ...scenes.layout import spread
-from .sheet import EDGE, FAMILY, LARGE, SMALL, Sheet, text_width
+from .sheet import EDGE, FAMILY, LARGE, LINE, SMALL, Canvas, text_width, wrap
 
 LEFT, RIGHT, BELOW = 0.46, 0.17, 0.32
 MARKS = 0.18
@@ -26,16 +26,17 @@ HANDLE, HANDLE_GAP, COLUMN_GAP = 1.9, 0.4, 0.9
 
 
 def panels(
-    s: Sheet,
+    s: Canvas,
     legends: Sequence[Sequence[str]],
     marks: bool = False,
     right: float = RIGHT,
     height: float | None = None,
+    titles: Sequence[str] = (),
 ) -> list[Axes]:
     """A panel for each list of legend entries, with room for them: two abreast if the sheet is wide.
 
-    Panels share their x axis, which the last row labels. With `marks`, the first row has room for
-    `mark_above`. Each of several panels gets a letter.
+    Panels share their x axis, which the lowest of each column labels. With `marks`, the first row has
+    room for `mark_above`. Each of several panels gets a letter, and beside it its title if there are any.
     """
     count = len(legends)
     columns, alone = 1 if s.narrow else min(count, 2), count == 1
@@ -46,19 +47,26 @@ def panels(
     for start in range(0, count, columns):
         row, top, last = legends[start : start + columns], s.y, start + columns >= count
         lines = max(math.ceil(len(names) / _legend_columns(names, width + right)) for names in row)
+        headings = [
+            wrap(title, width + right - EDGE) for title in titles[start : start + columns] if not alone
+        ]
+        lines += max(map(len, headings), default=0)
         s.y += LEGEND_LINE * max(lines, not alone) + (MARKS if marks and not start else 0.05)
         for column in range(len(row)):
             if not alone:
                 s.letter(column * pitch, top)
+            for place, line in enumerate(headings[column] if headings else ()):
+                s.text(column * pitch + LEFT, top + LINE / 2 + place * LEGEND_LINE, line, ha="left")
             axes.append(ax := s.axes(column * pitch + LEFT, s.y, width, height, alone))
             frame(s, ax)
-            ax.tick_params(labelbottom=last)
-            ax.xaxis.label.set_visible(last)
+            lowest = start + column + columns >= count
+            ax.tick_params(labelbottom=lowest)
+            ax.xaxis.label.set_visible(lowest)
         s.y += height + (BELOW if last else 0.1)
     return axes
 
 
-def frame(s: Sheet, ax: Axes) -> None:
+def frame(s: Canvas, ax: Axes) -> None:
     """Set on the axes themselves, since ticks are made when the figure is drawn, and that may be later."""
     ax.spines[["top", "right"]].set_visible(False)
     ax.spines[:].set(color=s.theme.muted, linewidth=s.pt(0.5))
@@ -74,7 +82,7 @@ def frame(s: Sheet, ax: Axes) -> None:
         axis.labelpad = s.pt(2)
 
 
-def name_axes(s: Sheet, ax: Axes, x: str, y: str) -> None:
+def name_axes(s: Canvas, ax: Axes, x: str, y: str) -> None:
     """Every y label is as far from its panel, so that those of stacked panels line up."""
     ax.xaxis.label.set_text(x)
     ax.yaxis.label.set_text(y)
@@ -82,7 +90,7 @@ def name_axes(s: Sheet, ax: Axes, x: str, y: str) -> None:
 
 
 def linear_ticks(
-    s: Sheet, ax: Axes, along: str, form: Callable[[float], str] | None = None, whole: bool = False
+    s: Canvas, ax: Axes, along: str, form: Callable[[float], str] | None = None, whole: bool = False
 ) -> None:
     """As many round values as have room, between limits that are already set."""
     form, (width, height) = form or number, s.size(ax)
@@ -94,7 +102,7 @@ def linear_ticks(
     axis.set_major_formatter(FuncFormatter(lambda value, _: form(value)))
 
 
-def log_ticks(s: Sheet, ax: Axes, along: str, low: float, high: float) -> None:
+def log_ticks(s: Canvas, ax: Axes, along: str, low: float, high: float) -> None:
     """Makes the axis logarithmic, from `low` to `high`."""
     ax.set(**{f"{along}scale": "log", f"{along}lim": (low, high)})
     axis, room = (ax.xaxis, s.size(ax)[0] / 0.35) if along == "x" else (ax.yaxis, s.size(ax)[1] / 0.19)
@@ -112,7 +120,7 @@ def log_ticks(s: Sheet, ax: Axes, along: str, low: float, high: float) -> None:
     axis.set_ticks(ticks, names)
 
 
-def fit_log(s: Sheet, ax: Axes, low: float, high: float) -> None:
+def fit_log(s: Canvas, ax: Axes, low: float, high: float) -> None:
     """A logarithmic y axis with a margin around these values."""
     low = max(low, high / 10**DECADES)
     margin = max((high / low) ** 0.04, 1.02)
@@ -127,7 +135,7 @@ def number(value: float) -> str:
     return f"{value:,.10g}".replace("-", "−")
 
 
-def legend(s: Sheet, ax: Axes, handles: Sequence[Artist], marks: bool = False) -> None:
+def legend(s: Canvas, ax: Axes, handles: Sequence[Artist], marks: bool = False) -> None:
     """Above the panel, where it can hide no data, and above its `marks`."""
     names = [str(handle.get_label()) for handle in handles]
     columns = _legend_columns(names, s.size(ax)[0] + RIGHT)
@@ -160,7 +168,7 @@ def _legend_columns(names: Sequence[str], width: float) -> int:
     return math.ceil(len(names) / rows) if names else 1
 
 
-def mark_above(s: Sheet, ax: Axes, xs: ArrayLike, names: Sequence[str], colours: Sequence[str]) -> None:
+def mark_above(s: Canvas, ax: Axes, xs: ArrayLike, names: Sequence[str], colours: Sequence[str]) -> None:
     """Names for places on the x axis, moved apart as far as they must be and joined to their places."""
     if names:
         width, at = s.size(ax)[0], _fractions(ax, xs, 0)
@@ -172,7 +180,7 @@ def mark_above(s: Sheet, ax: Axes, xs: ArrayLike, names: Sequence[str], colours:
             ax.text(to, 1 + 1.25 * lift, name, color=colour, ha="center", transform=ax.transAxes)
 
 
-def mark_beside(s: Sheet, ax: Axes, ys: ArrayLike, names: Sequence[str], colours: Sequence[str]) -> None:
+def mark_beside(s: Canvas, ax: Axes, ys: ArrayLike, names: Sequence[str], colours: Sequence[str]) -> None:
     """As `mark_above`, for places on the y axis."""
     if names:
         height, at = s.size(ax)[1], _fractions(ax, ys, 1).clip(0, 1)
@@ -196,5 +204,5 @@ def _fractions(ax: Axes, values: ArrayLike, axis: int) -> np.ndarray:
     return (ax.transScale + ax.transLimits).transform(points)[:, axis]
 
 
-def _shift(s: Sheet, ax: Axes, x: float, y: float) -> ScaledTranslation:
+def _shift(s: Canvas, ax: Axes, x: float, y: float) -> ScaledTranslation:
     return ScaledTranslation(x * s.scale, y * s.scale, ax.figure.dpi_scale_trans)

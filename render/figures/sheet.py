@@ -1,6 +1,6 @@
 """The page that a figure is drawn on, filled from the top down.
 
-Lengths are inches on a paper's page, measured from the top left; `Sheet.scale` enlarges everything
+Lengths are inches on a paper's page, measured from the top left; `Canvas.scale` enlarges everything
 for a slide. Panels are placed by arithmetic, which keeps the width exact and needs no trial drawing.
 """
 
@@ -21,7 +21,7 @@ from matplotlib.transforms import Affine2D, ScaledTranslation, Transform
 
 from ...analysis.results import Evidence
 from ...assets.theme import BOLD_FONT, REGULAR_FONT, Theme, rgb
-from .options import FOR_A_PAPER, LEAST_WIDTH, VENUES
+from .options import FOR_A_PAPER, LEAST_WIDTH, VENUES, FigureOptions
 from .subject import Subject
 
 # A name of our own, so that another version of the typeface on the system is never picked instead.
@@ -59,14 +59,21 @@ def text_width(text: str, size: float = SMALL) -> float:
     return text_to_path.get_text_width_height_descent(text, font, ismath=False)[0] / 72
 
 
-class Sheet:
+def wrap(text: str, width: float, size: float = SMALL) -> list[str]:
+    """Lines broken between words."""
+    lines = [""]
+    for word in text.split():
+        if text_width(f"{lines[-1]} {word}", size) > width:
+            lines.append("")
+        lines[-1] = f"{lines[-1]} {word}".strip()
+    return lines
+
+
+class Canvas:
     """A new page `inches` wide, or the space that the user's `host` axes take up."""
 
-    def __init__(
-        self, subject: Subject, theme: Theme, inches: float, evidence: Evidence | None, host: Axes | None
-    ) -> None:
-        self.subject, self.run, self.options = subject, subject.run, subject.options
-        self.theme, self._evidence, self.host = theme, evidence, host
+    def __init__(self, options: FigureOptions, theme: Theme, inches: float, host: Axes | None) -> None:
+        self.options, self.theme, self.host = options, theme, host
         self.inches = host.bbox.width / host.figure.dpi if host else inches
         fitted = min(max(self.inches / VENUES[self.options.venue].scale, LEAST_WIDTH), WIDEST)
         self.width, self.scale = fitted, max(self.inches / fitted, 1)
@@ -79,11 +86,6 @@ class Sheet:
     @property
     def narrow(self) -> bool:
         return self.width < TWO_COLUMNS
-
-    @property
-    def evidence(self) -> Evidence:
-        assert self._evidence, "the figure's entry in the catalogue must set needs_evidence"
-        return self._evidence
 
     def pt(self, points: float) -> float:
         return points * self.scale
@@ -145,12 +147,7 @@ class Sheet:
 
     def heading(self, text: str, size: float = LARGE, **style: Any) -> None:
         """A line of its own, broken between words where it is too long."""
-        lines = [""]
-        for word in text.split():
-            if text_width(f"{lines[-1]} {word}", size) > 0.94 * self.width:
-                lines.append("")
-            lines[-1] = f"{lines[-1]} {word}".strip()
-        for line in lines:
+        for line in wrap(text, 0.94 * self.width, size):
             self.text(EDGE, self.y + size / 110, line, size, ha="left", **style)
             self.y += size / 55
 
@@ -169,3 +166,18 @@ class Sheet:
             "lines.markeredgewidth": 0,
             "patch.linewidth": 0,
         }
+
+
+class Sheet(Canvas):
+    """A canvas, and the run to draw on it."""
+
+    def __init__(
+        self, subject: Subject, theme: Theme, inches: float, evidence: Evidence | None, host: Axes | None
+    ) -> None:
+        super().__init__(subject.options, theme, inches, host)
+        self.subject, self.run, self._evidence = subject, subject.run, evidence
+
+    @property
+    def evidence(self) -> Evidence:
+        assert self._evidence, "the figure's entry in the catalogue must set needs_evidence"
+        return self._evidence

@@ -45,10 +45,7 @@ class Subject:
 
     @cached_property
     def window(self) -> np.ndarray:
-        """The checkpoints along a curve. Step 0 has no place on a logarithmic axis."""
-        steps = self.run.steps
-        first, last = self.options.between or (0, steps[-1])
-        return np.flatnonzero((steps >= max(first, int(self.options.log_steps))) & (steps <= last))
+        return self.options.window(self.run.steps)
 
     @property
     def last(self) -> int:

@@ -1,0 +1,184 @@
+"""Trains and analyses a grid of runs, on this machine or on a cluster."""
+
+import math
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import asdict, dataclass, replace
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import Unpack
+
+from filelock import FileLock, Timeout
+
+from ..core.cluster import connect
+from ..core.errors import UserError
+from ..core.files import write_bytes
+from ..core.progress import SILENT, Reporter
+from ..core.workers import Lost, share_cores, work_locally
+from ..training.grid import GRID, MAX_RUNS, Grid, GridOptions
+from ..training.plan import Plan, plan
+from ..training.run import MANIFEST, Run
+from ..training.settings import Settings, gather_options
+from .stages import DEFAULT_RUN, Folder
+from .trials import Findings, Trial, as_csv, attempt, recall, science_version
+
+DEFAULT_SWEEP = DEFAULT_RUN.with_name("sweep")
+TABLE = "outcomes.csv"
+
+
+@dataclass(frozen=True)
+class Sweep:
+    table: Path
+    """The trials as CSV."""
+    swept: Sequence[str]
+    """The settings with several values."""
+    trials: Sequence[Trial]
+
+    @property
+    def failed(self) -> list[Trial]:
+        return [trial for trial in self.trials if trial.error]
+
+
+def sweep(
+    folder: Folder = DEFAULT_SWEEP,
+    *,
+    config: Folder | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    dry_run: bool = False,
+    reporter: Reporter = SILENT,
+    **settings: Unpack[GridOptions],
+) -> Sweep:
+    """Train and analyse every combination of the settings' values that `folder` does not hold yet.
+
+    Settings that are not given keep the values of the folder's last sweep. A run that fails raises
+    nothing: see `Sweep.failed`. With `dry_run`, the grid is checked and nothing is written.
+    """
+    folder = Path(folder)
+    if scheduler is not None and workers is not None:
+        raise UserError("workers counts local processes, and a scheduler brings its own. Give one of them.")
+    asked = gather_options(Path(config) if config else None, settings)
+    device = asked.pop("device", "auto")
+    grid = _grid(folder, asked)
+    plans = [_plan(folder.absolute() / name, recipe, device) for name, recipe in grid.runs.items()]
+    trials = {intended.folder: recall(intended) for intended in plans}
+    # Seed by seed, so that a sweep that is stopped early has tried every recipe.
+    jobs = sorted((job for job in plans if not trials[job.folder].findings), key=lambda j: j.settings.seed)
+    threads = share_cores(len(jobs), workers)
+    if scheduler is None:
+        _check_worker(device, science_version())
+    _announce(folder, grid, jobs, reporter)
+    if dry_run:
+        return Sweep(folder / TABLE, grid.swept, list(trials.values()))
+
+    folder.mkdir(parents=True, exist_ok=True)
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(FileLock(folder / ".sweep.lock", blocking=False))
+        except Timeout:
+            raise UserError(f"Another sweep is at work in {folder}. Wait for it, or stop it.") from None
+        if scheduler is None or not jobs:
+            batches = work_locally(attempt, jobs, threads)
+        else:
+            check = partial(_check_worker, device, science_version())
+            batches = stack.enter_context(connect(scheduler, folder, check)).work(attempt, jobs, reporter)
+        grid.save(folder)
+        write_bytes(folder / TABLE, as_csv(list(trials.values())).encode())
+        for trial in _follow(jobs, stack.enter_context(closing(batches)), reporter) if jobs else ():
+            trials[trial.folder] = trial
+            write_bytes(folder / TABLE, as_csv(list(trials.values())).encode())
+    return Sweep(folder / TABLE, grid.swept, list(trials.values()))
+
+
+def _grid(folder: Path, asked: dict[str, object]) -> Grid:
+    if folder.is_file() or (folder / MANIFEST).exists():
+        kind = "a file" if folder.is_file() else "a single run"
+        raise UserError(f"{folder} is {kind}. Name a folder to hold the sweep's runs.")
+    if not (folder / GRID).exists():
+        if not asked:
+            raise UserError(f"There is no sweep in {folder}. Give a grid, such as: --seed 0-4 --lr 1e-3 3e-3")
+        if (folder / TABLE).exists() and not any(folder.glob(f"*/{MANIFEST}")):
+            raise UserError(f"{folder} has a {TABLE} that no sweep wrote. Move it, or name a new folder.")
+    return Grid.saved(folder).changed(asked)
+
+
+def _plan(folder: Path, recipe: Settings, device: str) -> Plan:
+    """A run that has already gone as far as is asked is taken as it is."""
+    if (folder / MANIFEST).exists() and (run := Run.open(folder)).step >= recipe.steps:
+        recipe = replace(recipe, steps=run.settings.steps)
+        return replace(plan(folder, None, asdict(recipe)), settings=replace(recipe, steps=run.step))
+    return plan(folder, None, asdict(recipe) | {"device": device})
+
+
+def _check_worker(device: str, version: str) -> None:
+    if version != science_version():
+        raise UserError("A worker has another version of grokfilm. Install the same one on every machine.")
+    if device not in ("auto", "cpu"):
+        from ..training.trainer import pick_device
+
+        pick_device(device)
+
+
+def _announce(folder: Path, grid: Grid, jobs: Sequence[Plan], reporter: Reporter) -> None:
+    needed = sum(map(_bytes_needed, jobs))
+    free = shutil.disk_usage(
+        next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    ).free
+    space = f"about {needed / 1e6:,.0f} MB" if needed < 1e9 else f"about {needed / 1e9:,.1f} GB"
+    if needed > free:
+        raise UserError(
+            f"These runs need {space} and the disk has {free / 1e9:,.1f} GB free. "
+            "Make room, narrow the grid, or raise checkpoint_every."
+        )
+    count, begun = len(grid.runs), sum(job.existing is not None for job in jobs)
+    reporter.note(
+        f"{count:,} run{'s' * (count > 1)}: {count - len(jobs):,} finished, {begun:,} to carry on, "
+        f"{len(jobs) - begun:,} new." + f" They need {space} of the {free / 1e9:,.0f} GB free." * bool(jobs)
+    )
+    if others := {path.parent.name for path in folder.glob(f"*/{MANIFEST}")} - {*grid.runs}:
+        reporter.note(f"Runs in {folder} that are outside this grid, and are left alone: {len(others):,}.")
+
+
+def _bytes_needed(job: Plan) -> int:
+    s, done = job.settings, job.existing.step if job.existing else -1
+    weights = 4 * sum(math.prod(shape) for shape in s.weight_shapes().values())
+    # Mostly the featured neurons' plaids and the clocks, which grow with the table.
+    measures = 20 * s.modulus**2 + 40 * s.neurons + 2000
+    steps = s.checkpoint_steps()
+    # The state for resuming holds the weights and Adam's two moments.
+    return (sum(step > done for step in steps) + 3) * weights + len(steps) * measures
+
+
+def _follow(
+    jobs: Sequence[Plan], batches: Iterator[list[tuple[Plan, Findings | str | Lost]]], reporter: Reporter
+) -> Iterator[Trial]:
+    """Progress is counted in steps and read from the runs' own folders, wherever the workers are."""
+    left, total = {job.folder: job for job in jobs}, sum(job.settings.steps for job in jobs)
+
+    def steps_made() -> int:
+        return total - sum(job.settings.steps - _step(job.folder) for job in left.values())
+
+    with reporter.task("Steps", total, steps_made()) as advance:
+        for batch in batches:
+            for job, result in batch:
+                del left[job.folder]
+                trial = Trial(job.folder, job.settings)
+                if isinstance(result, Findings):
+                    trial = replace(trial, findings=result)
+                else:
+                    cause = result.cause if isinstance(result, Lost) else result
+                    trial = replace(trial, error=" ".join(cause.split()) or "It gave no reason.")
+                reporter.note(f"{job.folder.name}: {trial.findings.outcome if trial.findings else 'failed'}")
+                yield trial
+            advance(steps_made(), f"{len(jobs) - len(left):,} of {len(jobs):,} runs")
+
+
+def _step(folder: Path) -> int:
+    manifest = folder / MANIFEST
+    return _step_as_of(folder, manifest.stat().st_mtime_ns) if manifest.exists() else 0
+
+
+@lru_cache(2 * MAX_RUNS)
+def _step_as_of(folder: Path, modified: int) -> int:
+    return Run.open(folder).step

@@ -1,0 +1,114 @@
+"""One run of a sweep: doing it in a worker, and its row in the table of outcomes."""
+
+import csv
+import io
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+from ..analysis import analyse as analysing
+from ..analysis.choices import Choices
+from ..analysis.results import Analysis
+from ..core.errors import UserError
+from ..core.files import write_bytes
+from ..core.freshness import code_version, key_of
+from ..core.progress import Reporter
+from ..training.plan import Plan
+from ..training.run import Run
+from ..training.settings import Settings
+from .stages import analyse
+
+
+@dataclass(frozen=True)
+class Findings:
+    """A step is None if the run did not reach it."""
+
+    outcome: str
+    last_step: int
+    fitted_step: int | None
+    grokking_step: int | None
+    memorisation_end: int | None
+    circuit_formation_end: int | None
+    cleanup_end: int | None
+    key_frequencies: list[int]
+    train_accuracy: float
+    test_accuracy: float
+    train_loss: float
+    test_loss: float
+
+    @classmethod
+    def of(cls, analysis: Analysis) -> "Findings":
+        story, m = analysis.story, analysis.measures
+        ends = {phase.name: phase.end for phase in story.phases if phase.finished}
+        return cls(
+            story.outcome.value,
+            int(analysis.steps[-1]),
+            story.fitted_step,
+            story.grokking_step,
+            ends.get("memorisation"),
+            ends.get("circuit formation"),
+            ends.get("cleanup"),
+            list(analysis.key_frequencies),
+            *(float(each[-1]) for each in (m.train_accuracy, m.test_accuracy, m.train_loss, m.test_loss)),
+        )
+
+
+@dataclass(frozen=True)
+class Trial:
+    folder: Path
+    settings: Settings
+    findings: Findings | None = None
+    error: str | None = None
+
+    @property
+    def status(self) -> Literal["done", "failed", "unfinished"]:
+        return "done" if self.findings else "failed" if self.error else "unfinished"
+
+
+def recall(intended: Plan) -> Trial:
+    """With its findings, if the run is trained and they are fresh."""
+    trial = Trial(intended.folder, intended.settings)
+    if intended.existing and not intended.has_work and (path := _stored(intended.existing)).exists():
+        return replace(trial, findings=Findings(**json.loads(path.read_bytes())))
+    return trial
+
+
+def attempt(intended: Plan, reporter: Reporter) -> Findings | str:
+    """Train and analyse. A failure comes back as its cause."""
+    try:
+        run = (
+            intended.existing if intended.existing and not intended.has_work else intended.carry_out(reporter)
+        )
+        findings = Findings.of(analyse(run.folder, reporter=reporter))
+        write_bytes(_stored(run), json.dumps(asdict(findings)).encode())
+        return findings
+    except UserError as error:
+        return str(error)
+    except Exception as error:  # Whatever ends one run, such as a full GPU, must not end the others.
+        return f"{type(error).__name__}: {error}"
+
+
+def science_version() -> str:
+    """Stands for the code that trains and measures."""
+    return key_of([code_version(analysing.HERE.with_name(name)) for name in ("training", "analysis")])
+
+
+def _stored(run: Run) -> Path:
+    code = science_version(), code_version(Path(__file__).parent, Path(__file__).name)
+    return run.folder / "cache" / "findings" / f"{key_of(run.identity, Choices.saved(run.folder), code)}.json"
+
+
+def as_csv(trials: Sequence[Trial]) -> str:
+    columns = ["run", "status", *Settings.__dataclass_fields__, *Findings.__dataclass_fields__, "error"]
+    writer = csv.DictWriter(text := io.StringIO(), columns, lineterminator="\n")
+    writer.writeheader()
+    for trial in trials:
+        row = {"run": trial.folder.name, "status": trial.status, **asdict(trial.settings)}
+        if found := trial.findings:
+            row |= asdict(found) | {"key_frequencies": " ".join(map(str, found.key_frequencies))}
+        # A spreadsheet would take a cell that starts with one of these for a formula.
+        error = "'" * trial.error.startswith((*"=+-@",)) + trial.error if trial.error else ""
+        writer.writerow(row | {"error": error})
+    return text.getvalue()

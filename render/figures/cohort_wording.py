@@ -1,0 +1,91 @@
+"""How figures of many runs name their recipes, and what every such caption owes the reader."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from ...analysis.phases import Outcome
+from ...assets.labels import listed
+from . import panels, wording
+from .cohort import Cohort, Group, Member
+
+SETTINGS = {"train_fraction": "training share", "lr": "learning rate", "d_model": "width"}
+SETTINGS |= {"checkpoint_every": "checkpoint spacing"}
+MAX_LISTED = 8
+
+
+def setting(name: str) -> str:
+    return SETTINGS.get(name, name.replace("_", " "))
+
+
+def value(name: str, given: Any) -> str:
+    if given is None or isinstance(given, str) or name == "seed":
+        return "unknown" if given is None else str(given)
+    return f"{100 * given:.4g}%" if name == "train_fraction" else panels.number(given)
+
+
+def recipe(group: Group) -> str:
+    return ", ".join(
+        given if isinstance(given, str) else f"{setting(name)} {value(name, given)}"
+        for name, given in group.shared.items()
+    )
+
+
+def verb(cohort: Cohort) -> str:
+    """Reaching 99% with no wait is not grokking."""
+    outcomes = {member.story.outcome for member in cohort.members}
+    return "generalised" if outcomes & {Outcome.NO_DELAY, Outcome.UNSEEN} else "grokked"
+
+
+def title(cohort: Cohort, group: Group) -> str:
+    return f"{recipe(group)}: {len(group.reached)} of {len(group.members)} {verb(cohort)}"
+
+
+def steps(numbers: Iterable[float]) -> str:
+    return wording.span(f"{number:,.0f}" for number in sorted(numbers))
+
+
+def models(cohort: Cohort) -> str:
+    """Such as: 10 one-layer transformers trained on 30% of the sums (a + b) mod 113, with 5 seeds for…"""
+    members, first, recipes = cohort.members, cohort.members[0], cohort.recipes
+    share = wording.span(f"{share:.0%}" for share in sorted(member.train_share for member in members))
+    task = f"the {first.noun}s {first.formula}" if first.stated["operation"] != "random" else first.formula
+    if len({member.formula for member in members}) > 1:
+        task = "the pairs of their tasks"
+    text = f"{_count(len(members), 'one-layer transformer')} trained on {share} of {task}"
+    if len(recipes) == 1:
+        return text + ", each with its own seed" * (len(cohort.values("seed")) == len(members) > 1)
+    sizes = sorted(len(group.members) for group in recipes)
+    each = f"{steps(sizes)} seed{'s' * (sizes[-1] > 1)}"
+    return f"{text}, with {each} for each {listed(map(setting, cohort.varied))}"
+
+
+def outcomes(cohort: Cohort) -> str:
+    """What became of every run, and how long it had."""
+    members = cohort.members
+    counts = Counter(member.story.outcome for member in members)
+    told = listed(f"{counts[outcome]} {outcome.value}" for outcome in Outcome if counts[outcome])
+    early = sum(member.last < (member.stated["steps"] or 0) for member in members)
+    return wording.caption(
+        f"Outcomes after {steps(member.last for member in members)} steps: {told}.",
+        f"{_count(early, 'run')} failed or stopped before the steps asked for." * bool(early),
+        f"Not shown, having no checkpoints to analyse: {_count(cohort.missing, 'more run')}."
+        * bool(cohort.missing),
+    )
+
+
+def medians(groups: Sequence[Group]) -> str:
+    """Each recipe's median grokking step, if there are few enough to read."""
+    found = [(group, group.median_step("grokking_step")) for group in groups]
+    known = [f"{step:,.0f}" + f" ({recipe(g)})" * bool(g.shared) for g, step in found if step is not None]
+    if not 0 < len(known) <= MAX_LISTED:
+        return ""
+    return f"The median run reaches 99% test accuracy at step {listed(known)}."
+
+
+def keyless(members: Sequence[Member]) -> int:
+    return sum(not member.strengths for member in members)
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
