@@ -40,7 +40,7 @@ def gather(folder: Path, options: FigureOptions, reporter: Reporter) -> Cohort:
             advance(done, "")
     if not members:
         raise UserError(f"No run in {folder} can be shown yet. Run: grokfilm sweep {folder}")
-    return Cohort(folder.absolute(), members, len(names) - len(members), options)
+    return Cohort(folder.absolute(), members, len(names) - len(members), options, list(wanted))
 
 
 def _runs(folder: Path) -> dict[str, dict[str, Any]]:

@@ -1,9 +1,11 @@
 """Long jobs on a Dask cluster whose workers share a folder with this machine."""
 
+import logging
 import secrets
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
     from distributed import Client
 
 CONNECT_SECONDS = 10
+MARKER = ".shared-"
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,7 @@ class Cluster:
         self, work: Callable[[Job, Reporter], Done], jobs: Sequence[Job], reporter: Reporter
     ) -> Iterator[list[tuple[Job, Done | Lost]]]:
         """Yields what has finished, if anything, every second. Dask moves a dead worker's jobs to another."""
-        from distributed import KilledWorker, wait
+        from distributed import KilledWorker
 
         running = {
             self.client.submit(_checked, self.check, work, job, pure=False, priority=-place): job
@@ -44,8 +47,7 @@ class Cluster:
                 if workers != (workers := len(self.client.nthreads())):  # type: ignore[arg-type]
                     waiting = "" if workers else " Waiting for one to join."
                     reporter.note(f"{self.address} has {workers} worker{'s' * (workers != 1)}.{waiting}")
-                with suppress(TimeoutError):
-                    wait(list(running), POLL_SECONDS, "FIRST_COMPLETED")
+                time.sleep(POLL_SECONDS)
                 for future in [future for future in running if future.done()]:
                     job, error = running.pop(future), future.exception()
                     if isinstance(error, KilledWorker):
@@ -65,15 +67,11 @@ def connect(address: str, folder: Path, check: Callable[[], None]) -> Iterator[C
     if not find_spec("distributed"):
         raise UserError("A scheduler needs Dask. Install it with: pip install 'grokfilm[cluster]'")
     from distributed import Client
+    from distributed.comm import resolve_address
 
-    try:
-        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError):
-        raise UserError(
-            f"Cannot reach a Dask scheduler at {address}. "
-            "Give the address that `dask scheduler` prints, such as tcp://10.0.0.5:8786."
-        ) from None
-    marker = folder.absolute() / f".shared-{secrets.token_hex(8)}"
+    for left_by_a_kill in folder.glob(f"{MARKER}*"):
+        left_by_a_kill.unlink()
+    marker = folder.absolute() / f"{MARKER}{secrets.token_hex(8)}"
 
     def fit() -> None:
         if not marker.exists():
@@ -83,7 +81,20 @@ def connect(address: str, folder: Path, check: Callable[[], None]) -> Iterator[C
             )
         check()
 
-    with client:
+    with ExitStack() as stack:
+        # Dask logs a traceback for each failure that is reported here in a line.
+        log = logging.getLogger("distributed")
+        stack.callback(log.setLevel, log.level)
+        log.setLevel(logging.CRITICAL)
+        try:
+            # A client that is given a malformed address hangs as it closes.
+            resolve_address(address)
+            client = stack.enter_context(Client(address, timeout=CONNECT_SECONDS, set_as_default=False))
+        except (OSError, ValueError):
+            raise UserError(
+                f"Cannot reach a Dask scheduler at {address}. "
+                "Give the address that `dask scheduler` prints, such as tcp://10.0.0.5:8786."
+            ) from None
         try:
             write_bytes(marker, b"")
             client.run(fit)
@@ -105,13 +116,13 @@ class _WhileWanted(Reporter):
 
     @contextmanager
     def task(self, label: str, total: int, done: int = 0) -> Iterator[Advance]:
-        from distributed import get_worker
+        from distributed import Status, get_worker
 
         worker = get_worker()
         task = worker.state.tasks[worker.get_current_task()]
 
         def advance(done: int, detail: str) -> None:
-            if task.state == "cancelled":
+            if task.state == "cancelled" or worker.status in (Status.closing, Status.closed):
                 raise CancelledError
 
         yield advance

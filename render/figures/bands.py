@@ -59,7 +59,7 @@ def test_accuracy(s: Canvas, runs: Cohort) -> str:
     _axes(s, ax, runs, replace(ACCURACY, label="test accuracy"), ["test_accuracy"])
     styles = family(s, names, np.empty((0, len(names))))
     lines = [
-        _band(s, ax, group, "test_accuracy", style, log=False, alpha=0.13)
+        _band(s, ax, group, "test_accuracy", style, log=False, alpha=min(0.2, 0.45 / len(names)))
         for group, style in zip(runs.recipes, styles, strict=True)
     ]
     panels.legend(s, ax, lines)

@@ -114,6 +114,8 @@ class Cohort:
     missing: int
     """Runs that belong here and have nothing to show."""
     options: FigureOptions
+    chosen_by: Sequence[str] = ()
+    """The settings by which these runs were picked from more."""
 
     def __post_init__(self) -> None:
         _ = self.against

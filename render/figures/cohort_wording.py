@@ -11,6 +11,7 @@ from .cohort import Cohort, Group, Member
 
 SETTINGS = {"train_fraction": "training share", "lr": "learning rate", "d_model": "width"}
 SETTINGS |= {"checkpoint_every": "checkpoint spacing"}
+BRIEF = {"modulus": "p", "train_fraction": "share", "weight_decay": "decay", "lr": "lr"}
 MAX_LISTED = 8
 
 
@@ -25,8 +26,10 @@ def value(name: str, given: Any) -> str:
 
 
 def recipe(group: Group) -> str:
+    """With many settings their names are cut short, to fit a legend."""
+    brief = BRIEF if len(group.shared) > 2 else {}
     return ", ".join(
-        given if isinstance(given, str) else f"{setting(name)} {value(name, given)}"
+        given if isinstance(given, str) else f"{brief.get(name, setting(name))} {value(name, given)}"
         for name, given in group.shared.items()
     )
 
@@ -66,7 +69,13 @@ def outcomes(cohort: Cohort) -> str:
     counts = Counter(member.story.outcome for member in members)
     told = listed(f"{counts[outcome]} {outcome.value}" for outcome in Outcome if counts[outcome])
     early = sum(member.last < (member.stated["steps"] or 0) for member in members)
+    chosen = [
+        f"{setting(name)} {' or '.join(value(name, each) for each in cohort.values(name))}"
+        for name in cohort.chosen_by
+        if len(cohort.values(name)) <= MAX_LISTED
+    ]
     return wording.caption(
+        f"These are the runs with {listed(chosen)}." * bool(chosen),
         f"Outcomes after {steps(member.last for member in members)} steps: {told}.",
         f"{_count(early, 'run')} failed or stopped before the steps asked for." * bool(early),
         f"Not shown, having no checkpoints to analyse: {_count(cohort.missing, 'more run')}."

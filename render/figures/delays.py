@@ -51,7 +51,8 @@ def grokking(s: Canvas, runs: Cohort) -> str:
     plotted = [line for line in ax.lines if line.get_transform() is ax.transData]
     ys = np.concatenate([np.asarray(line.get_ydata(), float) for line in plotted])
     ys = ys[np.isfinite(ys)]
-    value_axis(s, ax, Chart("", (), log=bool(ys.max() > 30 * ys.min() > 0)), ys)
+    marks = [member.story.grokking_step or member.last for member in runs.members]
+    value_axis(s, ax, Chart("", (), log=max(marks) > 15 * min(marks) and bool(ys.min() > 0)), ys)
     _ticks(s, ax, xs, [words.value(against, value) for value in values])
     panels.name_axes(s, ax, words.setting(against), "step of 99% test accuracy")
     panels.legend(s, ax, handles, counted)

@@ -52,13 +52,15 @@ def _caption(runs: Cohort) -> str:
     keyed = [member for member in runs.members if member.strengths]
     k, most = Counter(k for member in keyed for k in member.strengths).most_common(1)[0]
     comparable = len(keyed) > 1 and len({member.formula for member in keyed}) == 1
+    shared = (
+        f"No frequency is more common than {k}, which is key in {most} of the {len(keyed)} runs with any."
+    )
     return caption(
         f"Key frequencies of {words.models(runs)}.",
         "A dot's area is that frequency's norm in the readout W_L, relative to the run's largest, and the "
         "number at the right counts the dots.",
         "Hollow dots belong to runs that did not reach 99% test accuracy."
         * any(member.story.grokking_step is None for member in keyed),
-        f"No frequency is more common than {k}, which is key in {most} of the {len(keyed)} runs with any."
-        * comparable,
+        (shared if most > 1 else "No two runs share a key frequency.") * comparable,
         words.outcomes(runs),
     )
