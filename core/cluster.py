@@ -3,7 +3,7 @@
 import logging
 import secrets
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -32,7 +32,7 @@ class Cluster:
 
     def work(
         self, work: Callable[[Job, Reporter], Done], jobs: Sequence[Job], reporter: Reporter
-    ) -> Iterator[list[tuple[Job, Done | Lost]]]:
+    ) -> Generator[list[tuple[Job, Done | Lost]], None, None]:
         """Yields what has finished, if anything, every second. Dask moves a dead worker's jobs to another."""
         from distributed import KilledWorker
 
@@ -67,7 +67,7 @@ def connect(address: str, folder: Path, check: Callable[[], None]) -> Iterator[C
     if not find_spec("distributed"):
         raise UserError("A scheduler needs Dask. Install it with: pip install 'grokfilm[cluster]'")
     from distributed import Client
-    from distributed.comm import resolve_address
+    from distributed.comm.addressing import resolve_address
 
     for left_by_a_kill in folder.glob(f"{MARKER}*"):
         left_by_a_kill.unlink()

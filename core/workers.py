@@ -5,7 +5,7 @@ import re
 import signal
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, wait
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,7 +15,8 @@ from typing import Any, TypeVar
 from .errors import check_range
 from .progress import SILENT, Reporter
 
-Job, Done = TypeVar("Job"), TypeVar("Done")
+Job = TypeVar("Job")
+Done = TypeVar("Done")
 POLL_SECONDS = 1.0
 THREAD_LIMITS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
@@ -42,7 +43,7 @@ def share_cores(jobs: int, workers: int | None = None) -> list[int]:
 
 def work_locally(
     work: Callable[[Job, Reporter], Done], jobs: Sequence[Job], threads: Sequence[int]
-) -> Iterator[list[tuple[Job, Done | Lost]]]:
+) -> Generator[list[tuple[Job, Done | Lost]], None, None]:
     """Yields what has finished, if anything, every second. Closing the iterator ends the workers."""
     from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 

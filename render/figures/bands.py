@@ -100,7 +100,7 @@ def _band(s: Canvas, ax: Axes, group: Group, name: str, style: Curve, log: bool,
         own = own[member.steps[own] >= (summed[-1] if len(summed) > 1 else 0)]
         if len(own) > 1 and np.isfinite(values := member.curves[name][own]).any():
             width = 0.7 if "dashes" in style.stroke else 0.4
-            hairline = style.stroke | {"linewidth": s.pt(width), "markersize": s.pt(2)}
+            hairline: dict[str, Any] = style.stroke | {"linewidth": s.pt(width), "markersize": s.pt(2)}
             ax.plot(member.steps[own], values, color=style.colour, **hairline)
     return draw_curve(s, ax, group.steps, window, replace(style, values=median), log)
 

@@ -12,6 +12,7 @@ from ...analysis.phases import Story
 from ...analysis.results import Analysis
 from ...assets.labels import CURVES
 from ...core.errors import UserError, unknown
+from . import wording
 from .catalogue import SWEEP_FIGURES
 from .options import FigureOptions
 
@@ -28,8 +29,8 @@ class Member:
     identity: str
     stated: Mapping[str, Any]
     """Every setting; None where the source of imported weights does not give it."""
-    formula: str
-    noun: str
+    table: str
+    """Its task, in words."""
     period: int
     train_share: float
     steps: np.ndarray
@@ -45,8 +46,7 @@ class Member:
             run.key,
             run.identity,
             {name: run.stated(name) for name in asdict(run.settings)},
-            run.arithmetic.formula,
-            run.arithmetic.words.noun,
+            wording.table(run),
             run.arithmetic.period,
             float(run.trained.mean()),
             run.steps,

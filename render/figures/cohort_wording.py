@@ -6,17 +6,19 @@ from typing import Any
 
 from ...analysis.phases import Outcome
 from ...assets.labels import listed
+from ...scenes.lineup import SETTINGS
 from . import panels, wording
 from .cohort import Cohort, Group, Member
 
-SETTINGS = {"train_fraction": "training share", "lr": "learning rate", "d_model": "width"}
-SETTINGS |= {"checkpoint_every": "checkpoint spacing"}
+NOUNS = {name: each.noun for name, each in SETTINGS.items()}
+NOUNS |= {"steps": "number of steps", "checkpoint_every": "checkpoint spacing"}
 BRIEF = {"modulus": "p", "train_fraction": "share", "weight_decay": "decay", "lr": "lr"}
 MAX_LISTED = 8
 
 
 def setting(name: str) -> str:
-    return SETTINGS.get(name, name.replace("_", " "))
+    """As it is written before a value or along an axis."""
+    return NOUNS[name].removeprefix("number of ")
 
 
 def value(name: str, given: Any) -> str:
@@ -50,17 +52,16 @@ def steps(numbers: Iterable[float]) -> str:
 
 def models(cohort: Cohort) -> str:
     """Such as: 10 one-layer transformers trained on 30% of the sums (a + b) mod 113, with 5 seeds for…"""
-    members, first, recipes = cohort.members, cohort.members[0], cohort.recipes
+    members, recipes = cohort.members, cohort.recipes
     share = wording.span(f"{share:.0%}" for share in sorted(member.train_share for member in members))
-    task = f"the {first.noun}s {first.formula}" if first.stated["operation"] != "random" else first.formula
-    if len({member.formula for member in members}) > 1:
-        task = "the pairs of their tasks"
+    tables = {member.table for member in members}
+    task = tables.pop() if len(tables) == 1 else "the pairs of their tasks"
     text = f"{_count(len(members), 'one-layer transformer')} trained on {share} of {task}"
     if len(recipes) == 1:
         return text + ", each with its own seed" * (len(cohort.values("seed")) == len(members) > 1)
     sizes = sorted(len(group.members) for group in recipes)
     each = f"{steps(sizes)} seed{'s' * (sizes[-1] > 1)}"
-    return f"{text}, with {each} for each {listed(map(setting, cohort.varied))}"
+    return f"{text}, with {each} for each {listed(NOUNS[name] for name in cohort.varied)}"
 
 
 def outcomes(cohort: Cohort) -> str:

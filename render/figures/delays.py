@@ -122,7 +122,7 @@ def _medians(
     half = 0.12 * np.ptp(ax.get_xlim()) / s.size(ax)[0]
     if joined:
         ax.plot(xs, ys, **stroke)
-    for i in np.flatnonzero(known[1:-1] & ~(joined & (known[:-2] | known[2:]))):
+    for i in np.flatnonzero(known[1:-1] & ~(joined & (known[:-2] | known[2:]))).tolist():
         ax.plot([xs[i] - half, xs[i] + half], [ys[i], ys[i]], **stroke)
 
 

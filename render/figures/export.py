@@ -77,7 +77,7 @@ class Press(ABC):
     def _product(self, files: list[Path], *inputs: object) -> Product:
         scenes = HERE.parents[1] / "scenes"
         code = [code_version(HERE), code_version(themes.FOLDER), code_version(themes.FOLDER, "fonts/*.ttf")]
-        code += [code_version(scenes, f"{module}.py") for module in ("layout", "moments")]
+        code += [code_version(scenes, f"{module}.py") for module in ("layout", "lineup", "moments")]
         return Product(self.folder / "cache", files, key_of(self.key, code, *inputs))
 
     def _metadata(self, name: str, caption: str) -> dict[str, Any]:

@@ -51,7 +51,7 @@ def frequencies(s: Canvas, runs: Cohort) -> str:
 def _caption(runs: Cohort) -> str:
     keyed = [member for member in runs.members if member.strengths]
     k, most = Counter(k for member in keyed for k in member.strengths).most_common(1)[0]
-    comparable = len(keyed) > 1 and len({member.formula for member in keyed}) == 1
+    comparable = len(keyed) > 1 and len({member.table for member in keyed}) == 1
     shared = (
         f"No frequency is more common than {k}, which is key in {most} of the {len(keyed)} runs with any."
     )
