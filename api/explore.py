@@ -1,0 +1,31 @@
+"""The interactive page."""
+
+from functools import partial
+from pathlib import Path
+
+from ..analysis.choices import BY_RULE, Choices
+from ..analysis.sums_model import sums_at
+from ..core.errors import UserError
+from ..core.freshness import Result
+from ..core.progress import SILENT, Reporter
+from ..render.explorer.export import write_page
+from .stages import DEFAULT_RUN, Folder, analyse
+
+PAGE = "explorer.html"
+
+
+def explore(
+    run: Folder = DEFAULT_RUN,
+    *,
+    choices: Choices = BY_RULE,
+    out: Folder | None = None,
+    reporter: Reporter = SILENT,
+) -> Result:
+    """Write one self-contained page of the run. `out` is a folder for it, or a name that ends in .html."""
+    path = Path(out or run)
+    if not out or path.is_dir() or path.suffix.lower() not in (".html", ".htm"):
+        path /= PAGE
+    if out and path.parent.is_file():
+        raise UserError(f"{path.parent} is a file. Name a folder or an .html file with --out.")
+    analysis = analyse(run, choices, reporter=reporter)
+    return write_page(analysis, partial(sums_at, analysis), path, reporter)

@@ -1,0 +1,57 @@
+// The sums to pick from, and the model's answer to the one that is picked.
+
+import { makeBars } from "plot";
+import { onPoint } from "pointer";
+import { run } from "run";
+import { change, watch } from "state";
+import { colour } from "theme";
+
+const p = run.modulus;
+const list = document.getElementById("sums");
+const buttons = [...list.querySelectorAll("input")];
+const write = (id, text) => (document.getElementById(id).textContent = text);
+
+function operand(number, className) {
+  return Object.assign(document.createElement("span"), { textContent: number, className });
+}
+
+function showQuestion({ sum }) {
+  const { a, b, answer, trained } = run.sums[sum];
+  const { sign, equals, noun } = run.words;
+  buttons[sum].checked = true;
+  const [chip, frame] = [buttons[sum], list].map((element) => element.getBoundingClientRect());
+  if (chip.left < frame.left || chip.right > frame.right) list.scrollLeft += chip.left - frame.left - frame.width / 2;
+  write("kind", `${trained ? "Training" : "Unseen"} ${noun}`);
+  const parts = [operand(a, "first"), ` ${sign} `, operand(b, "second"), ` ${equals} ${answer}`];
+  document.getElementById("question").replaceChildren(...parts);
+}
+
+function showAnswer({ frame, sum }) {
+  const isRight = (i) => frame.guesses[i] === run.sums[i].answer;
+  buttons.forEach((button, i) => button.parentNode.classList.toggle("right", isRight(i)));
+  write("guess", frame.guesses[sum]);
+  write("mark", isRight(sum) ? "right" : "wrong");
+  write("confidence", frame.confidence[sum]);
+}
+
+export function showSums() {
+  buttons.forEach((button, sum) => button.addEventListener("change", () => change({ sum })));
+  watch(["sum"], showQuestion);
+  watch(["frame", "sum"], showAnswer, list.parentNode);
+
+  const answers = Array.from({ length: p }, (_, answer) => answer);
+  const fills = [() => `${colour("muted")}a0`, () => colour("accent")];
+  const y = { range: run.scoreRange, space: 22, size: 34 };
+  const bars = makeBars(document.getElementById("scores"), answers, fills, { y, top: 6 });
+  const { plot } = bars;
+  const ring = plot.over.appendChild(Object.assign(document.createElement("i"), { className: "marker" }));
+  onPoint(plot.over, (x) => `answer ${bars.placeAt(x)}`);
+  function showScores({ frame, sum }) {
+    const scores = answers.map((answer) => frame.scores[sum * p + answer] * run.scoreUnit);
+    const [{ answer }, [low, high]] = [run.sums[sum], run.scoreRange];
+    bars.draw(scores, [frame.guesses[sum]]);
+    ring.style.left = `${(100 * (answer + 0.5)) / p}%`;
+    ring.style.top = `${(100 * (high - scores[answer])) / (high - low)}%`;
+  }
+  watch(["frame", "sum"], showScores, plot.root);
+}
