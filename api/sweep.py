@@ -125,7 +125,7 @@ def _announce(folder: Path, grid: Grid, jobs: Sequence[Plan], reporter: Reporter
     free = shutil.disk_usage(
         next(path for path in (folder, *folder.absolute().parents) if path.exists())
     ).free
-    space = f"about {needed / 1e6:,.0f} MB" if needed < 1e9 else f"about {needed / 1e9:,.1f} GB"
+    space = f"about {math.ceil(needed / 1e6):,} MB" if needed < 1e9 else f"about {needed / 1e9:,.1f} GB"
     if needed > free:
         raise UserError(
             f"These runs need {space} and the disk has {free / 1e9:,.1f} GB free. "

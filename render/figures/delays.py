@@ -26,7 +26,9 @@ def grokking(s: Canvas, runs: Cohort) -> str:
     if alone:
         styles = [Curve("median", np.empty(0), s.theme.test, {"marker": "o"})]
     short = len(runs.members) - sum(len(group.reached) for group in runs.series)
-    handles = _key(s, styles, alone, bool(short))
+    pools = runs.series if against == "seed" else runs.recipes
+    settled = any(group.median_step("grokking_step") is not None for group in pools)
+    handles = _key(s, styles, alone, bool(short), settled)
     counted = alone and against != "seed" and len(values) <= MAX_COUNTS
     (ax,) = panels.panels(s, [[str(handle.get_label()) for handle in handles]], marks=counted)
     ax.set_xlim(xs[0] - min(gap, 0.3) / 2 - 0.02, xs[-1] + min(gap, 0.3) / 2 + 0.02)
@@ -126,7 +128,7 @@ def _medians(
         ax.plot([xs[i] - half, xs[i] + half], [ys[i], ys[i]], **stroke)
 
 
-def _key(s: Canvas, styles: Sequence[Curve], alone: bool, hollow: bool) -> list[Line2D]:
+def _key(s: Canvas, styles: Sequence[Curve], alone: bool, hollow: bool, settled: bool) -> list[Line2D]:
     def entry(label: str, **look: Any) -> Line2D:
         return Line2D([], [], label=label, **look)
 
@@ -134,8 +136,8 @@ def _key(s: Canvas, styles: Sequence[Curve], alone: bool, hollow: bool) -> list[
     if alone:
         colour = styles[0].colour
         entries = [
-            entry("run", linestyle="", **_mark(s, "o", colour, True)),
-            entry("median", color=colour, **line),
+            entry("reached 99%", linestyle="", **_mark(s, "o", colour, True)),
+            entry("median" if settled else "median (not reached)", color=colour, **line),
             entry("99% on training pairs", **_fitted(s)),
         ]
     else:
@@ -147,6 +149,6 @@ def _key(s: Canvas, styles: Sequence[Curve], alone: bool, hollow: bool) -> list[
     if hollow:
         entries.insert(
             1 if alone else len(entries),
-            entry("run that never reached it", ls="", **_mark(s, "o", colour, False)),
+            entry("never did: its last step", ls="", **_mark(s, "o", colour, False)),
         )
     return entries
