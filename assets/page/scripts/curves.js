@@ -1,6 +1,6 @@
 // The measures against training steps. One cursor runs through all of them, and the legends read it.
 
-import { makePlot } from "plot";
+import { hook, makePlot } from "plot";
 import { onDrag } from "pointer";
 import { commas, nearest, run } from "run";
 import { change, seek, state, watch } from "state";
@@ -32,14 +32,14 @@ function drawLines(element, { steps, lines, range, ticks }, span) {
       pxAlign: 0,
       points: { show: steps.length <= FEW_POINTS, size: 5, fill: () => themed(colour) },
     })),
-    hooks: { drawClear: [shadePhases] },
+    hooks: { drawClear: [hook(shadePhases)] },
   });
 }
 
 function showChart(chart, figure) {
   const { steps, lines, range } = chart;
   const [first, last] = [Math.min(steps[0], run.steps[0]), Math.max(steps.at(-1), run.steps.at(-1))];
-  const span = first < last ? [first, last] : [first - 1, last + 1];
+  const span = first < last ? [first, last] : [0, last || 1];
   const plot = drawLines(figure.querySelector(".plot"), chart, span);
   const overlay = (className) => plot.over.appendChild(Object.assign(document.createElement("i"), { className }));
   const [rule, pointedRule] = [overlay("rule"), overlay("rule pointed")];

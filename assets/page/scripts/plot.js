@@ -13,6 +13,13 @@ const axis = (options) => ({
   ...options,
 });
 
+/** A drawing hook. uPlot remembers the pen's settings between frames, so they must be left as they were. */
+export const hook = (draw) => (plot) => {
+  plot.ctx.save();
+  draw(plot);
+  plot.ctx.restore();
+};
+
 /** `x` and `y` each hold a `range`, and any of uPlot's options for an axis. */
 export function makePlot(element, { x, y, series, data, hooks = {}, top = 10 }) {
   const line = { stroke: () => colour("grid"), width: 1 };

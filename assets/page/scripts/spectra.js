@@ -1,6 +1,6 @@
 // How much of the embedding and of the readout lies at each frequency.
 
-import { makeBars } from "plot";
+import { hook, makeBars } from "plot";
 import { onPoint } from "pointer";
 import { run } from "run";
 import { state, watch } from "state";
@@ -30,7 +30,7 @@ export function showSpectra() {
       x: { label: "frequency", labelFont: font(13), labelSize: 16 },
       y: { range: [0, peak], size: 30 },
       top: 24,
-      hooks: { draw: [nameKeys] },
+      hooks: { draw: [hook(nameKeys)] },
     });
     watch(["frame"], ({ frame }) => bars.draw(frame.spectra[name], run.keys), bars.plot.root);
     onPoint(bars.plot.over, (x) => {
