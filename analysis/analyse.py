@@ -65,9 +65,11 @@ def analyse(run: Run, choices: Choices = BY_RULE, reporter: Reporter = SILENT) -
 
     # Without key frequencies there are no clocks to show: any weights make a rough circle on their own plane.
     clocks = (choices.frequencies or tuple(sorted(by_strength[:MAX_CLOCKS]))) if keys else ()
+    logged = run.logged()
     accuracies = m.train_accuracy, m.test_accuracy
-    curves = Curves(steps, *accuracies, m.test_loss, m.sum_squared_weights, run.loss_log())
-    story = tell_story(curves, bool(keys), [step for step in choices.boundaries or () if step <= steps[-1]])
+    curves = Curves(steps, *accuracies, m.test_loss, m.sum_squared_weights, run.loss_log(), logged)
+    by_hand = [step for step in choices.boundaries or () if step <= steps[-1]]
+    story = tell_story(curves, bool(keys), by_hand, run.task.arithmetic.has_rule)
     return Analysis(
         folder=run.folder.absolute(),
         identity=run.identity,
@@ -75,7 +77,7 @@ def analyse(run: Run, choices: Choices = BY_RULE, reporter: Reporter = SILENT) -
         settings=run.settings,
         origin=run.origin,
         shapes=run.shapes,
-        logged=run.logged(),
+        logged=logged,
         steps=steps,
         answers=answers,
         trained=trained,

@@ -1,11 +1,13 @@
 """What became of a run, and where its phases end. docs/measures.md states each rule."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from enum import StrEnum
 from itertools import pairwise
 
 import numpy as np
+
+from ..training.origin import Logged
 
 HIGH_ACCURACY = 0.99
 # Each wrong answer costs at least ln 2.
@@ -54,21 +56,38 @@ class Curves:
     sum_squared_weights: np.ndarray
     loss_log: np.ndarray
     """The training objective at every step from 0."""
+    logged: Mapping[str, Logged] = field(default_factory=dict)
+    """Another program's logs."""
+
+    def log(self, name: str) -> Logged:
+        """The fullest record of `train_loss` or `test_loss`."""
+        own = {
+            "train_loss": (np.arange(len(self.loss_log)), self.loss_log),
+            "test_loss": (self.steps, self.test_loss),
+        }
+        return self.logged.get(name) or Logged(*own[name])
+
+    def surely_by(self, name: str, step: int) -> int:
+        """`step`, unless that loss was sooner so low that accuracy must have been high."""
+        steps, values = self.log(name)
+        return int(min([step, *steps[values <= SURELY_FITTED_LOSS][:1]]))
 
     def first(self, where: np.ndarray) -> int | None:
         return int(self.steps[where.argmax()]) if where.any() else None
 
     def median(self, values: np.ndarray, start: float, end: float) -> float:
-        inside = values[(self.steps >= start) & (self.steps <= end)]
-        return float(np.median(inside)) if len(inside) else np.nan
+        return _median(self.steps, values, start, end)
 
 
-def tell_story(curves: Curves, has_keys: bool, by_hand: Sequence[int] = ()) -> Story:
+def tell_story(curves: Curves, has_keys: bool, by_hand: Sequence[int] = (), has_rule: bool = True) -> Story:
     fitted = curves.first(curves.train_accuracy >= HIGH_ACCURACY)
     grokked = curves.first(curves.test_accuracy >= HIGH_ACCURACY)
-    outcome = _classify(curves, fitted, grokked)
+    outcome = _classify(curves, fitted, grokked, has_rule)
+    first, last = int(curves.steps[0]), int(curves.steps[-1])
     boundaries, rule = list(by_hand), "by hand" if by_hand else "none"
-    if not by_hand and fitted is not None and outcome in (Outcome.GROKKED, Outcome.PART_WAY):
+    # Phases are marked only where a checkpoint shows the wait.
+    waits = outcome in (Outcome.GROKKED, Outcome.PART_WAY) and fitted != grokked and first < last
+    if not by_hand and fitted is not None and waits:
         boundaries, rule = _find_boundaries(curves, fitted, grokked)
 
     names = PHASE_NAMES
@@ -77,26 +96,39 @@ def tell_story(curves: Curves, has_keys: bool, by_hand: Sequence[int] = ()) -> S
     elif not has_keys and not by_hand:
         # Without key frequencies there is no evidence that a circuit is forming.
         names, boundaries = ("memorisation", "plateau"), boundaries[:1]
-    edges = pairwise([int(curves.steps[0]), *boundaries, int(curves.steps[-1])])
+    edges = pairwise(max(edge, first) for edge in (first, *boundaries, last))
     phases = [Phase(names[i], start, end, i < len(boundaries)) for i, (start, end) in enumerate(edges)]
     phases = [phase for phase in phases if phase.end > phase.start] or phases[:1]
+    # What had happened before the first checkpoint, only a log can date.
+    fitted = curves.surely_by("train_loss", first) if fitted == first else fitted
+    grokked = curves.surely_by("test_loss", first) if grokked == first else grokked
     return Story(outcome, fitted, grokked, tuple(boundaries), rule, tuple(phases))
 
 
-def _classify(curves: Curves, fitted: int | None, grokked: int | None) -> Outcome:
+def _classify(curves: Curves, fitted: int | None, grokked: int | None, has_rule: bool) -> Outcome:
     if fitted is None:
         return Outcome.NEVER_FITTED
-    if grokked is not None:
-        # Where checkpoints are far apart, the loss log shows sooner that the model had fitted.
-        fitted_by = min([fitted, *np.flatnonzero(curves.loss_log <= SURELY_FITTED_LOSS)[:1]])
-        close_behind = curves.test_accuracy[curves.steps >= fitted][0] >= 0.8
-        if grokked <= 3 * fitted_by or (close_behind and fitted == fitted_by):
-            return Outcome.NO_DELAY
-        seen_waiting = ((curves.steps > 3 * fitted_by) & (curves.steps < grokked)).any()
-        return Outcome.GROKKED if seen_waiting or not close_behind else Outcome.UNSEEN
-    last = curves.steps[-1]
-    before, lately = (curves.median(curves.test_loss, x * last, (x + 0.2) * last) for x in (0.6, 0.8))
-    return Outcome.PART_WAY if fitted < 0.6 * last and lately < 0.99 * before else Outcome.MEMORISED
+    steps, (test_steps, test_loss) = curves.steps, curves.log("test_loss")
+    fitted_by = curves.surely_by("train_loss", fitted)
+    if grokked is None:
+        last = steps[-1]
+        before, lately = (_median(test_steps, test_loss, x * last, (x + 0.2) * last) for x in (0.6, 0.8))
+        improving = has_rule and fitted_by < 0.6 * last and lately < 0.99 * before
+        return Outcome.PART_WAY if improving else Outcome.MEMORISED
+
+    grokked_by = curves.surely_by("test_loss", grokked)
+    close_behind = curves.test_accuracy[steps >= fitted][0] >= 0.8
+    is_dated = len(curves.log("train_loss").steps) > 0 or ((steps >= fitted / 3) & (steps < fitted)).any()
+    if is_dated and (grokked_by <= 3 * fitted_by or (close_behind and fitted == fitted_by)):
+        return Outcome.NO_DELAY
+    seen_waiting = ((steps > 3 * fitted_by) & (steps < grokked)).any()
+    logged_waiting = (test_loss[(test_steps > 3 * fitted_by) & (test_steps < grokked_by)] > 1).any()
+    return Outcome.GROKKED if seen_waiting or logged_waiting or not close_behind else Outcome.UNSEEN
+
+
+def _median(steps: np.ndarray, values: np.ndarray, start: float, end: float) -> float:
+    inside = values[(steps >= start) & (steps <= end)]
+    return float(np.median(inside)) if len(inside) else np.nan
 
 
 def _find_boundaries(curves: Curves, fitted: int, grokked: int | None) -> tuple[list[int], str]:
@@ -113,9 +145,9 @@ def _find_boundaries(curves: Curves, fitted: int, grokked: int | None) -> tuple[
     circuit, rule = None, "standard"
     if memorised is not None:
         circuit = falls_to_a_fifth(memorised, curves.median(loss, memorised, memorised + 2000))
-    if memorised is None or not in_order(circuit):
-        waiting = (steps >= fitted) & (steps < (grokked or np.inf))
-        peak = int(np.where(waiting, loss, -np.inf).argmax())
+    waiting = (steps >= fitted) & (steps < (grokked or np.inf))
+    peak = int(np.where(waiting, loss, -np.inf).argmax())
+    if memorised is None or not in_order(circuit) or np.interp(memorised, steps, loss) < loss[peak] / 2:
         memorised, rule = int(steps[peak]), "scale-free"
         circuit = falls_to_a_fifth(memorised, loss[peak])
         circuit = circuit if in_order(circuit) else grokked

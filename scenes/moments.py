@@ -1,5 +1,6 @@
 """The steps, clock and neuron that the film dwells on. Picture and voice both take them from here."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -67,7 +68,10 @@ class Moments:
         run = self.analysis
         shown = [k for k in run.clocks if k in run.key_frequencies] or run.key_frequencies or [1]
         slow = [k for k in shown if 5 * k <= run.arithmetic.period] or [min(shown)]
-        return min(slow, key=lambda k: self.star_error(k, run.reference))
+        # A frequency that shares a factor with the period heaps the numbers on a few hours.
+        return min(
+            slow, key=lambda k: (math.gcd(k, run.arithmetic.period), self.star_error(k, run.reference))
+        )
 
     @cached_property
     def lead_slot(self) -> int:

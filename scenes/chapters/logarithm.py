@@ -52,4 +52,4 @@ class Logarithm(Storyboard):
         self.drive(dots, dots.sort, Track().to(1, beat.part(0, 0.2)), Track().to(1, beat.part(0.4, 0.8)))
         self.fade(beat.part(0.4, 0.5), 0, dots.before)
         self.reveal(beat.part(0.5, 0.6), dots.after)
-        self.reveal(beat.part(0.75, 0.95), dots.thread)
+        self.reveal(beat.part(0.75, 0.95), dots.thread, dots.zero)

@@ -49,7 +49,7 @@ class Summary(Storyboard):
         emblem = self.enter(self.emblem(680), beat.first(), 520 - 30j)
         self.drive(emblem, emblem.show, Track(run.steps[0]).to(run.steps[run.reference], beat.part(0, 0.9)))
         recipe = (
-            f"{run.arithmetic.formula}, {percent(run.trained.mean())} for training",
+            f"{capitalised(run.arithmetic.formula)}, {percent(run.trained.mean())} for training",
             f"One {s.heads}-head layer: width {s.d_model}, {s.neurons} neurons",
             capitalised(run.recipe),
         )

@@ -57,6 +57,7 @@ class Scatter(Panel):
         self.dots = self.number_dots(clock.dots.radius)
         top, below = -LENGTH / 2 - 30 + (clock.radius + 95) * 1j, -(clock.radius + 105) * 1j
         self.label("↑ each number’s position along one direction in the network", top, align="left")
+        self.zero = self.label("0", self.along[-1] + self.heights[0] + 42j, theme.ink, 36)
         self.before = self.label("in the usual order", below, theme.ink, 44)
         self.after = self.label("in order of logarithm", below, theme.accent, 44, bold=True)
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from grokfilm.analysis.phases import Curves, tell_story
+from grokfilm.training.origin import Logged
 
 
 def textbook_curves(last=20_000, pace=1.0):
@@ -88,8 +89,31 @@ def test_prompt_generalisation_has_no_phases():
 )
 def test_sparse_checkpoints_never_deny_a_delay(every, outcome):
     dense = textbook_curves()
-    sparse = {name: values[:: every // 10] for name, values in vars(dense).items() if name != "loss_log"}
+    sparse = {name: values[:: every // 10] for name, values in vars(dense).items() if "log" not in name}
     assert tell_story(replace(dense, **sparse), True).outcome == outcome
+
+
+@pytest.mark.parametrize("kept", [[-1], [0, -1]])
+def test_a_finished_model_alone_is_judged_by_its_logs(kept):
+    dense = textbook_curves()
+    sparse = {name: values[kept] for name, values in vars(dense).items() if "log" not in name}
+    bare = replace(dense, **sparse, loss_log=np.array([]))
+    assert tell_story(bare, True).outcome == "generalised between checkpoints"
+    train = Logged(dense.steps, dense.loss_log[::10])
+    for test, outcome in ((dense.test_loss, "grokked"), (2 * train.values, "generalised with no delay")):
+        logged = {"train_loss": train, "test_loss": Logged(dense.steps, test)}
+        story = tell_story(replace(bare, logged=logged), True)
+        assert (story.outcome, story.boundaries) == (outcome, ())
+
+
+def test_a_falling_test_loss_is_no_progress_on_random_labels():
+    assert tell_story(textbook_curves(3000), False, has_rule=False).outcome == "memorised only"
+
+
+def test_memorisation_does_not_end_after_the_test_loss_has_fallen():
+    fast = textbook_curves(900, pace=0.1)
+    story = tell_story(replace(fast, loss_log=10 ** -np.minimum(np.arange(901) / 100, 7.9)), True)
+    assert (story.outcome, story.rule, story.boundaries[0]) == ("stopped part-way", "scale-free", 100)
 
 
 def test_cleanup_does_not_end_before_the_model_generalises():
