@@ -144,7 +144,7 @@ def _find_boundaries(curves: Curves, fitted: int, grokked: int | None) -> tuple[
     memorised = next((int(step) for step in stalled[stalled >= fitted]), None)
     circuit, rule = None, "standard"
     if memorised is not None:
-        circuit = falls_to_a_fifth(memorised, curves.median(loss, memorised, memorised + 2000))
+        circuit = falls_to_a_fifth(memorised, _median(*curves.log("test_loss"), memorised, memorised + 2000))
     waiting = (steps >= fitted) & (steps < (grokked or np.inf))
     peak = int(np.where(waiting, loss, -np.inf).argmax())
     if memorised is None or not in_order(circuit) or np.interp(memorised, steps, loss) < loss[peak] / 2:
@@ -160,6 +160,8 @@ def _find_boundaries(curves: Curves, fitted: int, grokked: int | None) -> tuple[
 def _cleanup_end(curves: Curves, circuit: int, grokked: int) -> int | None:
     squares, last = curves.sum_squared_weights, int(curves.steps[-1])
     start = last - 5000 if last - 5000 >= grokked else (grokked + last) / 2
+    # A sparse series still has two checkpoints to compare.
+    start = min(start, max(curves.steps[-2], grokked))
     middle = (start + last) / 2
     top = squares[curves.steps == circuit][0]
     fall = top - curves.median(squares, start, last)

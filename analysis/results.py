@@ -13,10 +13,12 @@ from ..training.origin import Logged, Origin
 from ..training.settings import Settings
 from . import fourier
 from .featured import trained_twin
-from .phases import Story
+from .phases import Outcome, Story
 from .series import read_series
 
 MAX_CLOCKS = 8
+MAX_LOGGED = 2000
+"""Points of a logged loss that a curve takes."""
 
 
 @dataclass(frozen=True)
@@ -194,6 +196,25 @@ class Analysis:
 
     def nearest(self, step: float) -> int:
         return nearest_index(self.steps, step)
+
+    def at_step(self, index: int) -> str:
+        return f"at step {self.steps[index]:,}" if self.stated("steps") else "at its one checkpoint"
+
+    def curve(self, measure: str) -> Logged:
+        """A measure at every checkpoint and, if it was logged, at steps in between."""
+        steps, values = self.steps, getattr(self.measures, measure)
+        if log := self.logged.get(measure):
+            usable = np.flatnonzero((log.steps < steps[-1]) & (log.values > 0))
+            usable = usable[:: len(usable) // MAX_LOGGED + 1]
+            steps, first = np.unique(np.append(steps, log.steps[usable]), return_index=True)
+            values = np.append(values, log.values[usable])[first]
+        return Logged(steps, values)
+
+    @property
+    def can_replay(self) -> bool:
+        """False if the checkpoints miss the story: there is only one, or none from a wait that was logged."""
+        missed = self.story.outcome == Outcome.GROKKED and not self.story.boundaries
+        return len(self.steps) > 1 and not missed
 
     def plaids(self, index: int) -> np.ndarray:
         """[featured neuron, a, b]"""

@@ -80,6 +80,7 @@ def _of_the_run(run: Analysis, at: Moments) -> dict[str, object]:
         "no_delay": story.outcome == Outcome.NO_DELAY,
         "part_way": story.outcome == Outcome.PART_WAY,
         "delay_unseen": story.outcome == Outcome.UNSEEN,
+        "replayed": run.can_replay,
         "memorised_first": m.test_accuracy[at.fitted] < 0.5,
         "waits": m.test_accuracy[at.fitted] < 0.5 and run.steps[at.stirring] >= 2 * run.steps[at.fitted],
         "reference_step": whole(run.steps[run.reference]),

@@ -37,7 +37,7 @@ class Entry:
 
 
 def _phase(name: str) -> Need:
-    return Need(f"a {name} phase", lambda run: run.story.phase(name))
+    return Need(f"checkpoints of a {name} phase", lambda run: run.can_replay and run.story.phase(name))
 
 
 def _has_circuit(run: Analysis) -> bool:
@@ -46,10 +46,18 @@ def _has_circuit(run: Analysis) -> bool:
 
 CIRCUIT = Need("a model that generalises by using clocks", _has_circuit)
 
+SERIES = Need("two checkpoints or more", lambda run: len(run.steps) > 1)
+REPLAY = Need("checkpoints that show its training", lambda run: run.can_replay)
+LOG = Need(
+    "logged losses in place of checkpoints",
+    lambda run: not run.can_replay and run.logged.keys() >= {"train_loss", "test_loss"},
+)
+
 CHAPTERS = {
     "opening": Entry("Opening", "opening.Opening"),
     "task": Entry("The task", "task.Task"),
-    "grokking": Entry("Training", "grokking.Grokking"),
+    "grokking": Entry("Training", "grokking.Grokking", REPLAY),
+    "log": Entry("Training, from its log", "log.Log", LOG),
     "logarithm": Entry(
         "A hidden order",
         "logarithm.Logarithm",
@@ -75,16 +83,19 @@ CHAPTERS = {
 }
 SCENES = {
     **CHAPTERS,
-    "spectrum": Entry("The spectrum", "extras.Spectra"),
-    "progress": Entry("Progress measures", "extras.Progress"),
-    "overview": Entry("Overview", "loops.Overview", loop_seconds=15),
+    "spectrum": Entry("The spectrum", "extras.Spectra", SERIES),
+    "progress": Entry("Progress measures", "extras.Progress", REPLAY),
+    "overview": Entry("Overview", "loops.Overview", SERIES, loop_seconds=15),
     "clocks-loop": Entry(
-        "Clocks", "loops.ClocksLoop", Need("key frequencies", lambda run: run.clocks), loop_seconds=10
+        "Clocks",
+        "loops.ClocksLoop",
+        Need("key frequencies and two checkpoints", lambda run: run.clocks and SERIES.met_by(run)),
+        loop_seconds=10,
     ),
-    "plaids-loop": Entry("Neurons", "loops.PlaidsLoop", loop_seconds=10),
-    "table-loop": Entry("Right answers", "loops.TableLoop", loop_seconds=10),
-    "spectrum-loop": Entry("The spectrum", "loops.SpectrumLoop", loop_seconds=10),
-    "curves-loop": Entry("Progress measures", "loops.CurvesLoop", loop_seconds=10),
+    "plaids-loop": Entry("Neurons", "loops.PlaidsLoop", SERIES, loop_seconds=10),
+    "table-loop": Entry("Right answers", "loops.TableLoop", SERIES, loop_seconds=10),
+    "spectrum-loop": Entry("The spectrum", "loops.SpectrumLoop", SERIES, loop_seconds=10),
+    "curves-loop": Entry("Progress measures", "loops.CurvesLoop", SERIES, loop_seconds=10),
 }
 FILM = "film"
 NAMES = (FILM, *SCENES)

@@ -64,7 +64,7 @@ def ring_order(run: Analysis) -> str:
 
 
 def at_step(run: Analysis, index: int) -> str:
-    return f"at step {run.steps[index]:,}"
+    return run.at_step(index)
 
 
 def keys(run: Analysis) -> str:

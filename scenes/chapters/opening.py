@@ -19,5 +19,7 @@ class Opening(Storyboard):
         self.follow(emblem, None, 450)
         if isinstance(emblem, Clock):
             self.hide(emblem.ring, *emblem.pointer)
+        if len(run.steps) == 1:
+            self.move(emblem, title, 450, 1.08)
         self.start_at(run.steps[self.moments.phase("circuit formation")[0]])
         self.play(run.steps[self.moments.settled], title)

@@ -3,23 +3,35 @@
 from ...analysis.phases import Outcome
 from ...assets.labels import capitalised, percent
 from ..cues import Span, Track
-from ..panels import Curves, Plaids
+from ..panels import Clocks, Curves, Plaids, Spectrum
 from ..panels.panel import Panel
-from ..storyboard import Storyboard
+from ..storyboard import COUNTER, Storyboard
 from ..warp import slow_start
 
 
 class Summary(Storyboard):
     def construct(self) -> None:
-        run, theme, at = self.analysis, self.theme, self.moments
+        run = self.analysis
         title, *told, credit = self.beats("title first second third credit")
-        lesson = (
-            "Grokking only looks sudden"
-            if run.story.outcome == Outcome.GROKKED
-            else run.story.outcome.capitalize()
-        )
+        explained = run.story.outcome == Outcome.GROKKED and run.story.phase("circuit formation")
+        lesson = "Grokking only looks sudden" if explained else run.story.outcome.capitalize()
         self.open_with("The whole run", title, kicker=lesson)
+        (self._timeline if run.can_replay else self._finished_model)(told, credit)
+        self.poster_time = told[-1].end - 0.4
+        self._credit(credit)
 
+    def _finished_model(self, told: list[Span], until: Span) -> None:
+        run, theme = self.analysis, self.theme
+        top = Clocks(run, theme, 1728, 400, finished=True) if run.clocks else Spectrum(run, theme, 1620, 260)
+        self.enter(top, told[0].first(), (0 if run.clocks else 40) + 185j)
+        wall = self.add(Plaids(run, theme, 1728, 400, self.staging.natural_order), -250j)
+        for i, span in enumerate(told[0].part(0.5).through(told[-1].part(0, 0.7)).split(len(wall.maps))):
+            self.reveal(span, wall.maps[i], *wall.captions[i : i + 1])
+        step = self.say(run.at_step(run.reference), told[0].first(), COUNTER, align="right")
+        self.leave(until, top, wall, step)
+
+    def _timeline(self, told: list[Span], until: Span) -> None:
+        run, theme, at = self.analysis, self.theme, self.moments
         measures = ("test_loss", "restricted_loss" if run.key_frequencies else "train_loss")
         chart = Curves(run, theme, measures, 1440, 320, (0, run.steps[at.settled]), numbers=False)
         self.follow(chart, told[0].first(), -50 + 165j)
@@ -40,9 +52,7 @@ class Summary(Storyboard):
             spot = float(chart.x(shown))
             self.reveal(span.at(0.5), chart.shape(theme.phase(phase.name), 3).lines(spot - 160j, spot + 160j))
             cards.append(card)
-        self.poster_time = told[-1].end - 0.4
-        self.leave(credit, chart, *cards)
-        self._credit(credit)
+        self.leave(until, chart, *cards)
 
     def _credit(self, beat: Span) -> None:
         run, theme, s = self.analysis, self.theme, self.analysis.settings
@@ -55,7 +65,7 @@ class Summary(Storyboard):
         )
         self.say("This run", beat.first(), -864 + 270j, theme.muted, align="left")
         for i, line in enumerate(recipe):
-            self.say(line, beat.at(0.05 + 0.08 * i), -864 + (200 - 66 * i) * 1j, size=46, align="left")
+            self.say(line, beat.at(0.05 + 0.08 * i), -864 + (200 - 66 * i) * 1j, size=44, align="left")
         source = (
             ("The method", theme.muted, 40, -90j),
             ("Progress measures for grokking", theme.ink, 46, -160j),

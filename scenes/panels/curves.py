@@ -25,19 +25,21 @@ class Trace(Group):
         style = CURVES[name]
         colour = self.colour = getattr(chart.theme, style.colour)
         self.title = style.label
-        self.values = getattr(chart.analysis.measures, name)
+        self.steps, self.values = chart.analysis.curve(name)
         self.line, self.tip = chart.shape(colour, LINE), chart.shape(colour)
         self.label = chart.label("", 0, colour, align="left", bold=True)
         chart.remove(self.line, self.tip, self.label)
         super().__init__(self.line, self.tip, self.label)
 
-        steps = chart.analysis.steps
-        inside = (steps >= chart.first) & (steps <= chart.last)
-        self.corners = chart.x(steps[inside]) + 1j * chart.y(self.values[inside])
+        inside = (self.steps >= chart.first) & (self.steps <= chart.last)
+        self.corners = chart.x(self.steps[inside]) + 1j * chart.y(self.values[inside])
         corners = _dashes(self.corners) if style.dashed else _thinned(self.corners)
         # Each dash is two pieces of line, followed by a gap of one.
         drawn = np.arange(len(corners) - 1) % 3 < (2 if style.dashed else 3)
         self.starts, self.ends = corners[:-1][drawn], corners[1:][drawn]
+
+    def value_at(self, step: float) -> float:
+        return self.values[nearest_index(self.steps, step)]
 
     def draw_to(self, x: float) -> complex:
         tip = complex(x, np.interp(x, self.corners.real, self.corners.imag))
@@ -67,14 +69,14 @@ class Curves(Panel):
         peers: Sequence[Analysis] = (),
     ) -> None:
         super().__init__(analysis, theme)
-        stored = np.unique(np.concatenate([run.steps for run in (analysis, *peers)]))
+        curves = {name: [run.curve(name) for run in (analysis, *peers)] for name in measures}
+        stored = np.unique(np.concatenate([curve.steps for group in curves.values() for curve in group]))
         self.first, self.last = (stored[nearest_index(stored, s)] for s in steps or stored[[0, -1]])
         self.size, self.numbers = complex(width, height), numbers
         self.is_log, self.is_share = measures[0].endswith("loss"), measures[0].endswith("accuracy")
-        inside = {run: (run.steps >= self.first) & (run.steps <= self.last) for run in (analysis, *peers)}
         values = {
-            name: np.concatenate([getattr(run.measures, name)[rows] for run, rows in inside.items()])
-            for name in measures
+            name: np.concatenate([ys[(xs >= self.first) & (xs <= self.last)] for xs, ys in group])
+            for name, group in curves.items()
         }
         values = {name: series for name, series in values.items() if np.isfinite(series).all()}
         self._draw_axes(np.concatenate(list(values.values())), title, phases)
@@ -95,12 +97,12 @@ class Curves(Panel):
         step = min(max(step, self.first), self.last)
         x, left, half = float(self.x(step)), -self.size.real / 2, self.size.imag / 2
         self.cursor.lines(x - half * 1j, x + half * 1j)
-        traces, index = list(self.traces.values()), self.analysis.nearest(step)
+        traces = list(self.traces.values())
         heights = [np.interp(x, trace.corners.real, trace.corners.imag) for trace in traces]
         heights = spread(heights, LABEL_HEIGHT, -half + 2, half + 19)
         for trace, y, share in zip(traces, heights, [*drawn, *[1] * len(traces)], strict=False):
             trace.draw_to(left + (x - left) * share)
-            value = (percent if self.is_share else short)(trace.values[index]) if self.numbers else ""
+            value = (percent if self.is_share else short)(trace.value_at(step)) if self.numbers else ""
             trace.label.write(f"{trace.title} {value}".strip(), complex(x + 20, y))
             if drawn:
                 trace.tip.rgba[3], trace.label.rgba[3] = min(10 * share, 1), max(5 * share - 4, 0)

@@ -42,7 +42,7 @@ class Scores(Panel):
         """Name some of the answers along the bars, at this height."""
         marks = round_ticks(0, self.analysis.modulus - 1, 7)
         return [
-            self.label(str(n), self.feet[n] + level)
+            self.label(str(n), complex(self.feet[n]) + level)
             for n in self.analysis.arithmetic.order[marks.astype(int)]
         ]
 

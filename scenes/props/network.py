@@ -48,7 +48,7 @@ class Network(Panel):
             "embedding",
             "attention",
             f"{settings.neurons} neurons",
-            f"{analysis.modulus} scores" + ", untrained" * int(analysis.steps[0] <= 1),
+            f"{analysis.modulus} scores" + ", untrained" * int(analysis.steps[0] <= 1 < analysis.steps[-1]),
         )
         for layer, name, x in zip(self.layers, names, (-780, -530, -250, 50, 600), strict=True):
             layer.append(self.label(name, x - 350j, theme.ink, 40))

@@ -12,7 +12,8 @@ from grokfilm.scenes.catalogue import CHAPTERS, SCENES, scenes_in
 from grokfilm.training.settings import Settings
 
 FRAMES = Path(__file__).parent / "frames"
-ADDING = [chapter for chapter in CHAPTERS if chapter != "logarithm"]
+SPECIAL = ("log", "logarithm")
+ADDING = [chapter for chapter in CHAPTERS if chapter not in SPECIAL]
 KEYS = (5, 12, 14, 17, 20, 23, 27, 29)
 
 
@@ -29,7 +30,7 @@ def forming_clock(folder, p, count, operation="add", **choices):
     return analysed(folder, settings, series, boundaries=(2000, 7000, 10_000), **choices)
 
 
-@pytest.mark.parametrize("scene", [scene for scene in SCENES if scene != "logarithm"])
+@pytest.mark.parametrize("scene", [scene for scene in SCENES if scene not in SPECIAL])
 def test_text_is_legible_and_clear_of_other_text(grokked, scene):
     drawn = painter(grokked, scene)
     assert layout_faults(drawn, beat_times(drawn.shot.cues)) == {}
