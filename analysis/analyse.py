@@ -1,17 +1,18 @@
 """Finds a run's analysis in its cache, making the parts that are missing or stale."""
 
 import json
-import shutil
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
-from filelock import FileLock
 
+from ..core.cache import turn_at
 from ..core.errors import UserError
-from ..core.files import replacing
+from ..core.files import remove, replacing
 from ..core.freshness import code_version, key_of
 from ..core.memory import recycling
+from ..core.products import CACHE, Product
 from ..core.progress import SILENT, Reporter
 from ..training.run import Run
 from .choices import BY_RULE, Choices
@@ -35,22 +36,15 @@ def analyse(run: Run, choices: Choices = BY_RULE, reporter: Reporter = SILENT) -
     code = [code_version(HERE, f"{name}.py") for name in MEASURING_CODE] + [
         code_version(HERE.with_name("training"), f"{name}.py") for name in MODEL_CODE
     ]
-    home = (
-        run.folder.absolute()
-        / "cache"
-        / "analysis"
-        / key_of(run.identity, run.settings.operation, code)
-        / str(steps[reference])
-    )
-    home.mkdir(parents=True, exist_ok=True)
+    store = run.folder.absolute() / CACHE / "analysis"
+    home = store / key_of(run.identity, run.settings.operation, code) / str(steps[reference])
     trained = np.isin(np.arange(p * p), run.task.train).reshape(p, p)
     answers = run.task.answers.reshape(p, p)
 
-    with FileLock(home.parents[1].with_suffix(".lock")):
-        if not (home / "measures").exists():
-            for stale in set(home.parents[1].iterdir()) - {home.parent}:
-                shutil.rmtree(stale)
-            _measure(run, int(steps[reference]), home / "measures", reporter)
+    with turn_at(run.folder, reporter):
+        for stale in set(store.glob("*")) - {home.parent}:
+            remove(stale)
+        _ensure(run, home / "measures", partial(_measure, run, int(steps[reference]), reporter))
         m = Measures(**read_series(home / "measures"))
         keys, control = json.loads((home / "measures" / FREQUENCIES).read_bytes())
         by_strength = sorted(keys, key=lambda k: -m.spectrum_neuron_logit[reference, k - 1])
@@ -58,10 +52,9 @@ def analyse(run: Run, choices: Choices = BY_RULE, reporter: Reporter = SILENT) -
         pair = choices.sum or choose_sum(run.task.arithmetic, trained, m.right[: reference + 1])
         neurons = choices.neurons or choose_neurons(m.neuron_frequency[reference], influence, by_strength)
         featured = home / f"featured-{key_of(pair, neurons, code_version(HERE))}"
-        if not featured.exists():
-            groups = [np.flatnonzero(m.neuron_frequency[reference] == k) for k in keys]
-            sums = [pair, trained_twin(answers, trained, pair)]
-            _feature(run, int(steps[reference]), sums, neurons, groups, featured, reporter)
+        groups = [np.flatnonzero(m.neuron_frequency[reference] == k) for k in keys]
+        sums = [pair, trained_twin(answers, trained, pair)]
+        _ensure(run, featured, partial(_feature, run, int(steps[reference]), sums, neurons, groups, reporter))
 
     # Without key frequencies there are no clocks to show: any weights make a rough circle on their own plane.
     clocks = (choices.frequencies or tuple(sorted(by_strength[:MAX_CLOCKS]))) if keys else ()
@@ -93,13 +86,21 @@ def analyse(run: Run, choices: Choices = BY_RULE, reporter: Reporter = SILENT) -
     )
 
 
-def _measure(run: Run, reference: int, folder: Path, reporter: Reporter) -> None:
+def _ensure(run: Run, folder: Path, fill: Callable[[Path], None]) -> None:
+    def make() -> None:
+        remove(folder)
+        with replacing(folder) as unfinished:
+            fill(unfinished)
+
+    Product(run.folder, [folder]).ensure(make)
+
+
+def _measure(run: Run, reference: int, reporter: Reporter, folder: Path) -> None:
     from .measure import Measurer
 
     measurer = Measurer(run, reference)
-    with replacing(folder) as partial:
-        write_series(partial, len(run.steps), _rows(run, measurer, "Analysing", reporter))
-        (partial / FREQUENCIES).write_text(json.dumps([measurer.keys, measurer.control]))
+    write_series(folder, len(run.steps), _rows(run, measurer, "Analysing", reporter))
+    (folder / FREQUENCIES).write_text(json.dumps([measurer.keys, measurer.control]))
 
 
 def _feature(
@@ -108,16 +109,15 @@ def _feature(
     sums: Sequence[tuple[int, int]],
     neurons: Sequence[int],
     groups: Sequence[np.ndarray],
-    folder: Path,
     reporter: Reporter,
+    folder: Path,
 ) -> None:
     from .close_ups import CloseUps, pools
 
     close_ups = CloseUps(run, sums, neurons)
     answer = int(close_ups.sums.answers[0])
-    with replacing(folder) as partial:
-        write_series(partial, len(run.steps), _rows(run, close_ups, "Reading plaids", reporter))
-        write_series(partial, len(groups), pools(run, step, answer, groups))
+    write_series(folder, len(run.steps), _rows(run, close_ups, "Reading plaids", reporter))
+    write_series(folder, len(groups), pools(run, step, answer, groups))
 
 
 def _rows(run: Run, measure: Callable[[int], Row], label: str, reporter: Reporter) -> Iterator[Row]:

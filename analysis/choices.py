@@ -8,10 +8,9 @@ import numpy as np
 
 from ..core.errors import UserError, check_range
 from ..core.files import write_bytes
-from ..training.run import Run
+from ..training.run import CHOICES, Run
 from .results import MAX_CLOCKS
 
-FILE = "choices.json"
 MAX_NEURONS = 64
 
 
@@ -58,16 +57,18 @@ class Choices:
             check_range("reference", self.reference, 0, last)
 
     def save(self, folder: Path) -> None:
-        write_bytes(folder / FILE, json.dumps(asdict(self)).encode())
+        write_bytes(folder / CHOICES, json.dumps(asdict(self)).encode())
 
     @classmethod
     def saved(cls, folder: Path) -> "Choices":
-        if not (folder / FILE).exists():
+        if not (folder / CHOICES).exists():
             return cls()
         try:
-            return cls(**json.loads((folder / FILE).read_bytes()))
+            return cls(**json.loads((folder / CHOICES).read_bytes()))
         except (ValueError, TypeError):
-            raise UserError(f"{folder / FILE} is damaged. Run: grokfilm analyse {folder} --reset") from None
+            raise UserError(
+                f"{folder / CHOICES} is damaged. Run: grokfilm analyse {folder} --reset"
+            ) from None
 
 
 BY_RULE = Choices()

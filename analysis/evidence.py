@@ -6,6 +6,7 @@ import numpy as np
 
 from ..core.files import replacing
 from ..core.freshness import code_version, key_of
+from ..core.products import Product
 from ..training.run import Run
 from .results import Analysis, Evidence
 
@@ -15,10 +16,13 @@ def evidence_at(analysis: Analysis, index: int) -> Evidence:
     # The folder's own name already stands for the weights and for the code that runs the model.
     key = key_of(step, code_version(Path(__file__).parent, "evidence*.py"))
     path = analysis.measures_folder.with_name(f"evidence-{key}.npz")
-    if not path.exists():
+
+    def make() -> None:
         from .evidence_model import measure_evidence
 
         with replacing(path) as partial:
             np.savez(partial, **vars(measure_evidence(Run.open(analysis.folder), step)))
+
+    Product(analysis.folder, [path]).ensure(make)
     with np.load(path) as arrays:
         return Evidence(**arrays)

@@ -114,7 +114,8 @@ def _classify(curves: Curves, fitted: int | None, grokked: int | None, has_rule:
         last = steps[-1]
         before, lately = (_median(test_steps, test_loss, x * last, (x + 0.2) * last) for x in (0.6, 0.8))
         improving = has_rule and fitted_by < 0.6 * last and lately < 0.99 * before
-        return Outcome.PART_WAY if improving else Outcome.MEMORISED
+        half_learnt = has_rule and curves.test_accuracy[-1] >= 0.5
+        return Outcome.PART_WAY if improving or half_learnt else Outcome.MEMORISED
 
     grokked_by = curves.surely_by("test_loss", grokked)
     close_behind = curves.test_accuracy[steps >= fitted][0] >= 0.8

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..core.files import replacing
 from ..core.freshness import code_version, key_of
+from ..core.products import Product
 from ..training.run import Run
 from .results import Analysis
 from .sums import Sums, sample_sums
@@ -17,9 +18,12 @@ def sums_at(analysis: Analysis, indices: Sequence[int]) -> Sums:
     # The folder's own name already stands for the weights and for the code that runs the model.
     key = key_of(pairs.tolist(), steps, code_version(Path(__file__).parent, Path(__file__).name))
     path = analysis.measures_folder.with_name(f"sums-{key}.npy")
-    if not path.exists():
+
+    def make() -> None:
         with replacing(path) as partial:
             np.save(partial, _logits(Run.open(analysis.folder), pairs, steps))
+
+    Product(analysis.folder, [path]).ensure(make)
     return Sums(pairs, np.load(path))
 
 

@@ -4,24 +4,44 @@ from ..analysis.choices import Choices
 from ..core.errors import UserError
 from ..render.figures.options import FigureOptions
 from ..render.options import VideoOptions
+from ..training.recorder import Recorder
+from ..training.sources.options import ImportOptions
 from .checks import doctor
+from .compare import compare, compare_facts, write_compare_script
+from .explore import explore
 from .figures import figure, plot
 from .make import make
-from .stages import analyse, list_runs, render, script_facts, train, write_script
+from .stages import analyse, clean, list_runs, render, script_facts, train, write_script
+from .sweep import Sweep, sweep
+from .transfer import export, import_run
+from .trials import Findings, Trial
 
 __all__ = [
     "Choices",
     "FigureOptions",
+    "Findings",
+    "ImportOptions",
+    "Recorder",
+    "Sweep",
+    "Trial",
     "UserError",
     "VideoOptions",
     "analyse",
+    "clean",
+    "compare",
+    "compare_facts",
     "doctor",
+    "explore",
+    "export",
     "figure",
+    "import_run",
     "list_runs",
     "make",
     "plot",
     "render",
     "script_facts",
+    "sweep",
     "train",
+    "write_compare_script",
     "write_script",
 ]

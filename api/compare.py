@@ -1,17 +1,18 @@
 """Two to four runs side by side."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from ..core.errors import UserError
-from ..core.freshness import Result
+from ..core.products import Result
 from ..core.progress import SILENT, Reporter
 from ..render import script
 from ..render.comparison import SCENE, SCRIPT, ComparisonStudio, comparison_facts
 from ..render.options import USUAL, VideoOptions
 from ..scenes.lineup import FEWEST, MOST, Lineup
 from ..training.run import Run
-from .stages import Folder, analyse
+from .stages import Folder, analyse, turn
 
 
 def compare(
@@ -27,8 +28,9 @@ def compare(
     """
     if options.between or options.duration or options.natural_order:
         raise UserError("between, duration and natural_order do not apply to a comparison. Leave them out.")
-    studio = ComparisonStudio(_line_up(runs, labels, reporter), options, reporter)
-    return studio.render(SCENE, Path(out) if out else Path(runs[0]) / "videos")
+    with _lined_up(runs, labels, reporter) as lineup:
+        studio = ComparisonStudio(lineup, options, reporter)
+        return studio.render(SCENE, Path(out) if out else Path(runs[0]) / "videos")
 
 
 def write_compare_script(path: Folder) -> Path:
@@ -40,10 +42,12 @@ def compare_facts(
     *runs: Folder, labels: Sequence[str] = (), reporter: Reporter = SILENT
 ) -> dict[str, str | bool]:
     """Every placeholder that the comparison's script may use, with its value for the first run."""
-    return comparison_facts(_line_up(runs, labels, reporter))
+    with _lined_up(runs, labels, reporter) as lineup:
+        return comparison_facts(lineup)
 
 
-def _line_up(runs: Sequence[Folder], labels: Sequence[str], reporter: Reporter) -> Lineup:
+@contextmanager
+def _lined_up(runs: Sequence[Folder], labels: Sequence[str], reporter: Reporter) -> Iterator[Lineup]:
     if not FEWEST <= len(runs) <= MOST:
         raise UserError(f"A comparison takes {FEWEST} to {MOST} runs, not {len(runs)}.")
     if isinstance(labels, str) or len(labels) not in (0, len(runs)):
@@ -53,4 +57,8 @@ def _line_up(runs: Sequence[Folder], labels: Sequence[str], reporter: Reporter) 
     for run, folder in zip(runs, folders, strict=True):
         if folders.count(folder) > 1:
             raise UserError(f"{run} is given twice. Compare different runs.")
-    return Lineup(tuple(analyse(run, reporter=reporter) for run in runs), tuple(labels))
+    with ExitStack() as turns:
+        # Always in one order, or two comparisons could wait for each other.
+        for folder in sorted(folders):
+            turns.enter_context(turn(folder, reporter))
+        yield Lineup(tuple(analyse(run, reporter=reporter) for run in runs), tuple(labels))

@@ -6,10 +6,10 @@ from pathlib import Path
 from ..analysis.choices import BY_RULE, Choices
 from ..analysis.sums_model import sums_at
 from ..core.errors import UserError
-from ..core.freshness import Result
+from ..core.products import Result
 from ..core.progress import SILENT, Reporter
 from ..render.explorer.export import write_page
-from .stages import DEFAULT_RUN, Folder, analyse
+from .stages import DEFAULT_RUN, Folder, analyse, turn
 
 PAGE = "explorer.html"
 
@@ -27,5 +27,6 @@ def explore(
         path /= PAGE
     if out and path.parent.is_file():
         raise UserError(f"{path.parent} is a file. Name a folder or an .html file with --out.")
-    analysis = analyse(run, choices, reporter=reporter)
-    return write_page(analysis, partial(sums_at, analysis), path, reporter)
+    with turn(run, reporter):
+        analysis = analyse(run, choices, reporter=reporter)
+        return write_page(analysis, partial(sums_at, analysis), path, reporter)

@@ -1,6 +1,7 @@
 """Still figures, as files or as matplotlib objects. matplotlib loads only when there is something to draw."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,15 +10,16 @@ from ..analysis.choices import BY_RULE, Choices
 from ..analysis.evidence import evidence_at
 from ..analysis.results import Analysis
 from ..assets.theme import load_theme
+from ..core.cache import turn_at
 from ..core.errors import UserError, check_choice
-from ..core.freshness import Result
+from ..core.products import Result
 from ..core.progress import SILENT, Reporter
 from ..render.figures.catalogue import FIGURES, SWEEP_FIGURES
 from ..render.figures.export import Press, RunPress, SweepPress
 from ..render.figures.options import FOR_A_PAPER, FigureOptions
 from ..render.figures.subject import Subject
 from .cohorts import gather, holds_runs
-from .stages import DEFAULT_RUN, Folder, analyse
+from .stages import DEFAULT_RUN, Folder, analyse, turn
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -40,19 +42,22 @@ def figure(
     folder = Path(out) if out else Path(run) / "figures"
     if folder.exists() and not folder.is_dir():
         raise UserError(f"{folder} is a file. Name a folder for the figures with --out.")
-    press = _prepare(run, names, options, choices, reporter)
-    wanted, skipped = [], {}
-    for name in dict.fromkeys(names or press.catalogue):
-        obstacle = press.obstacle(name)
-        (skipped.setdefault(obstacle, []) if obstacle else wanted).append(name)
-    for obstacle, group in skipped.items():
-        reporter.note(f"Skipped {', '.join(group)}: {obstacle}.")
-    results = []
-    with (reporter if len(wanted) > 1 else SILENT).task("Figures", len(wanted)) as advance:
-        for name in wanted:
-            results.append(press.write(name, folder))
-            advance(len(results), "")
-    return results if names else results + press.write_numbers(folder)
+    with _prepared(run, names, options, choices, reporter) as press:
+        wanted, skipped = [], {}
+        for name in dict.fromkeys(names or press.catalogue):
+            obstacle = press.obstacle(name)
+            (skipped.setdefault(obstacle, []) if obstacle else wanted).append(name)
+        for obstacle, group in skipped.items():
+            removed = [press.withdraw(name, folder) for name in group]
+            reporter.note(
+                f"Skipped {', '.join(group)}: {obstacle}." + " Earlier ones are removed." * any(removed)
+            )
+        results = []
+        with (reporter if len(wanted) > 1 else SILENT).task("Figures", len(wanted)) as advance:
+            for name in wanted:
+                results.append(press.write(name, folder))
+                advance(len(results), "")
+        return results if names else results + press.write_numbers(folder)
 
 
 def plot(
@@ -68,12 +73,14 @@ def plot(
 
     Given `ax`, a figure of one panel is drawn on those axes, and one of several in the space they take up.
     """
-    return _prepare(run, [name], options, choices, reporter).draw(name, ax)[0]
+    with _prepared(run, [name], options, choices, reporter) as press:
+        return press.draw(name, ax)[0]
 
 
-def _prepare(
+@contextmanager
+def _prepared(
     run: Folder | Analysis, names: Sequence[str], options: FigureOptions, choices: Choices, reporter: Reporter
-) -> Press:
+) -> Iterator[Press]:
     """Whatever can be refused without the analysis is refused before it."""
     many = not isinstance(run, Analysis) and holds_runs(Path(run))
     _check_request(names, options, choices, many)
@@ -82,11 +89,17 @@ def _prepare(
         for name in names:
             if obstacle := cohort.obstacle(name):
                 raise UserError(f"Cannot draw {name}: {obstacle}.")
-        return SweepPress(cohort)
+        with turn_at(Path(run), reporter):
+            yield SweepPress(cohort)
+        return
     if isinstance(run, Analysis) and choices != BY_RULE:
         raise UserError("An analysis has its choices made. Pass them to analyse, or give the run's folder.")
+    with turn(run.folder if isinstance(run, Analysis) else run, reporter):
+        analysis = run if isinstance(run, Analysis) else analyse(run, choices, reporter=reporter)
+        yield _press(analysis, names, options, reporter)
 
-    analysis = run if isinstance(run, Analysis) else analyse(run, choices, reporter=reporter)
+
+def _press(analysis: Analysis, names: Sequence[str], options: FigureOptions, reporter: Reporter) -> Press:
     subject = Subject(analysis, options)
     for name in names:
         if obstacle := subject.obstacle(name):

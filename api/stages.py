@@ -1,14 +1,15 @@
 """One function per stage. Heavy libraries load only when there is work."""
 
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Unpack
 
 from ..analysis import analyse as cached
 from ..analysis.choices import BY_RULE, Choices
 from ..analysis.results import Analysis
+from ..core import cache
 from ..core.errors import UserError, check_choice
-from ..core.files import write_bytes
-from ..core.freshness import Result
+from ..core.products import Result
 from ..core.progress import SILENT, Reporter
 from ..render import script
 from ..render.facts import facts_of
@@ -28,11 +29,12 @@ def train(
     run: Folder = DEFAULT_RUN,
     *,
     config: Folder | None = None,
+    overwrite: bool = False,
     reporter: Reporter = SILENT,
     **settings: Unpack[TrainOptions],
 ) -> Result:
-    """Train a new run, or resume or extend the one in `run`."""
-    intended = plan(Path(run), Path(config) if config else None, settings)
+    """Train a new run, or resume or extend the one in `run`. With `overwrite`, replace a different one."""
+    intended = plan(Path(run), Path(config) if config else None, settings, overwrite)
     intended.carry_out(reporter)
     return Result(Path(run), intended.has_work)
 
@@ -50,12 +52,18 @@ def analyse(
     `choices` go on top of those that the run remembers, unless `reset` drops those. With `remember`,
     later calls start from the outcome.
     """
-    opened = Run.open(Path(run))
-    choices = choices if reset else choices.over(Choices.saved(opened.folder))
-    analysis = cached.analyse(opened, choices, reporter)
-    if remember and (reset or choices != Choices.saved(opened.folder)):
-        choices.save(opened.folder)
+    with turn(run, reporter):
+        opened = Run.open(Path(run))
+        choices = choices if reset else choices.over(Choices.saved(opened.folder))
+        analysis = cached.analyse(opened, choices, reporter)
+        if remember and (reset or choices != Choices.saved(opened.folder)):
+            choices.save(opened.folder)
     return analysis
+
+
+def turn(run: Folder, reporter: Reporter) -> AbstractContextManager[None]:
+    """Keeps other commands from changing the run's cache. A folder that holds no run is left untouched."""
+    return cache.turn_at(Run.open(Path(run)).folder, reporter)
 
 
 def render(
@@ -68,25 +76,24 @@ def render(
 ) -> list[Result]:
     """Render the named scenes, or the film, into `out` or the run's `videos` folder."""
     names = scenes or (FILM,)
+    if "compare" in names:
+        raise UserError("compare takes several runs. Run: grokfilm compare RUN RUN")
     for name in names:
         check_choice("scene", name, NAMES)
     loops = [name for name, entry in SCENES.items() if entry.loop_seconds]
     if (options.between or options.duration) and not set(names) & set(loops):
         raise UserError(f"between and duration apply only to the silent loops: {', '.join(loops)}.")
-    analysis = analyse(run, choices, reporter=reporter)
-    for name in names:
-        scenes_in(name, analysis)
-    studio = Studio(analysis, options, reporter)
-    return [studio.render(name, Path(out) if out else Path(run) / "videos") for name in names]
+    with turn(run, reporter):
+        analysis = analyse(run, choices, reporter=reporter)
+        for name in names:
+            scenes_in(name, analysis)
+        studio = Studio(analysis, options, reporter)
+        return [studio.render(name, Path(out) if out else Path(run) / "videos") for name in names]
 
 
 def write_script(path: Folder) -> Path:
     """Write out the narration for editing. An existing file is never replaced."""
-    path = Path(path)
-    if path.exists():
-        raise UserError(f"{path} already exists. Edit it, or choose another name with --out.")
-    write_bytes(path, script.DEFAULT.read_bytes())
-    return path
+    return script.write_out(Path(path))
 
 
 def script_facts(run: Folder = DEFAULT_RUN, *, reporter: Reporter = SILENT) -> dict[str, str | bool]:
@@ -94,5 +101,23 @@ def script_facts(run: Folder = DEFAULT_RUN, *, reporter: Reporter = SILENT) -> d
     return facts_of(analyse(run, reporter=reporter), USUAL.staging)
 
 
-def list_runs(folder: Folder = DEFAULT_RUN.parent) -> list[Run]:
-    return [Run.open(manifest.parent) for manifest in sorted(Path(folder).glob(f"*/{MANIFEST}"))]
+def list_runs(folder: Folder = DEFAULT_RUN.parent, *, reporter: Reporter = SILENT) -> list[Run]:
+    """One that cannot be opened is reported, and hides no other."""
+    runs = []
+    for manifest in sorted(Path(folder).glob(f"*/{MANIFEST}")):
+        try:
+            runs.append(Run.open(manifest.parent))
+        except UserError as error:
+            reporter.note(str(error))
+    return runs
+
+
+def clean(folder: Folder = DEFAULT_RUN, *, reporter: Reporter = SILENT) -> int:
+    """Empty the cache of a run, or of every run in a folder or its sweeps. Returns the bytes freed."""
+    folder = Path(folder)
+    manifests = [path for depth in ("", "*/", "*/*/") for path in sorted(folder.glob(depth + MANIFEST))]
+    freed = 0
+    for run in [manifest.parent for manifest in manifests] or [folder]:
+        with turn(run, reporter):
+            freed += cache.empty(run)
+    return freed

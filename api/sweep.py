@@ -1,7 +1,5 @@
 """Trains and analyses a grid of runs, on this machine or on a cluster."""
 
-import math
-import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import asdict, dataclass, replace
@@ -13,9 +11,10 @@ from filelock import FileLock, Timeout
 
 from ..core.cluster import connect
 from ..core.errors import UserError
-from ..core.files import write_bytes
+from ..core.files import in_words, write_bytes
 from ..core.progress import SILENT, Reporter
 from ..core.workers import Lost, share_cores, work_locally
+from ..training.folder import check_space
 from ..training.grid import GRID, MAX_RUNS, Grid, GridOptions
 from ..training.plan import Plan, plan
 from ..training.run import MANIFEST, Run
@@ -121,33 +120,15 @@ def _check_worker(device: str, version: str) -> None:
 
 
 def _announce(folder: Path, grid: Grid, jobs: Sequence[Plan], reporter: Reporter) -> None:
-    needed = sum(map(_bytes_needed, jobs))
-    free = shutil.disk_usage(
-        next(path for path in (folder, *folder.absolute().parents) if path.exists())
-    ).free
-    space = f"about {math.ceil(needed / 1e6):,} MB" if needed < 1e9 else f"about {needed / 1e9:,.1f} GB"
-    if needed > free:
-        raise UserError(
-            f"These runs need {space} and the disk has {free / 1e9:,.1f} GB free. "
-            "Make room, narrow the grid, or raise checkpoint_every."
-        )
+    needed = sum(job.bytes_needed for job in jobs)
+    check_space(folder, needed, "Make room, narrow the grid, or raise checkpoint_every.")
     count, begun = len(grid.runs), sum(job.existing is not None for job in jobs)
     reporter.note(
         f"{count:,} run{'s' * (count > 1)}: {count - len(jobs):,} finished, {begun:,} to carry on, "
-        f"{len(jobs) - begun:,} new." + f" They need {space} of the {free / 1e9:,.0f} GB free." * bool(jobs)
+        f"{len(jobs) - begun:,} new." + f" They need about {in_words(needed)}." * bool(jobs)
     )
     if others := {path.parent.name for path in folder.glob(f"*/{MANIFEST}")} - {*grid.runs}:
         reporter.note(f"Runs in {folder} that are outside this grid, and are left alone: {len(others):,}.")
-
-
-def _bytes_needed(job: Plan) -> int:
-    s, done = job.settings, job.existing.step if job.existing else -1
-    weights = 4 * sum(math.prod(shape) for shape in s.weight_shapes().values())
-    # Mostly the featured neurons' plaids and the clocks, which grow with the table.
-    measures = 20 * s.modulus**2 + 40 * s.neurons + 2000
-    steps = s.checkpoint_steps()
-    # The state for resuming holds the weights and Adam's two moments.
-    return (sum(step > done for step in steps) + 3) * weights + len(steps) * measures
 
 
 def _follow(

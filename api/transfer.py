@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ..analysis.choices import Choices
-from ..core.freshness import Result
+from ..core.products import Result
 from ..core.progress import SILENT, Reporter
 from ..training import export as exporter
 from ..training.run import Run
@@ -17,6 +17,7 @@ def import_run(
     run: Folder = DEFAULT_RUN,
     options: ImportOptions = NO_OPTIONS,
     *,
+    overwrite: bool = False,
     reporter: Reporter = SILENT,
 ) -> Result:
     """Turn a file, a folder or `hf://owner/repo/file` into a run. What was found goes to `reporter`."""
@@ -26,7 +27,7 @@ def import_run(
             Choices(reference=importer.PUBLISHED_STEP).save(imported.folder)
             reporter.note(f"The reference is step {importer.PUBLISHED_STEP:,}, which the paper analyses.")
 
-    return importer.import_run(source, Path(run), options, reporter, follow_the_paper)
+    return importer.import_run(source, Path(run), options, reporter, follow_the_paper, overwrite)
 
 
 def export(

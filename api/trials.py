@@ -14,6 +14,7 @@ from ..analysis.results import Analysis
 from ..core.errors import UserError
 from ..core.files import write_bytes
 from ..core.freshness import code_version, key_of
+from ..core.products import CACHE, Product
 from ..core.progress import Reporter
 from ..training.plan import Plan
 from ..training.run import Run
@@ -70,8 +71,8 @@ class Trial:
 def recall(intended: Plan) -> Trial:
     """With its findings, if the run is trained and they are fresh."""
     trial = Trial(intended.folder, intended.settings)
-    if intended.existing and not intended.has_work and (path := _stored(intended.existing)).exists():
-        return replace(trial, findings=Findings(**json.loads(path.read_bytes())))
+    if intended.existing and not intended.has_work and (stored := _stored(intended.existing)).is_fresh():
+        return replace(trial, findings=Findings(**json.loads(stored.files[0].read_bytes())))
     return trial
 
 
@@ -82,7 +83,8 @@ def attempt(intended: Plan, reporter: Reporter) -> Findings | str:
             intended.existing if intended.existing and not intended.has_work else intended.carry_out(reporter)
         )
         findings = Findings.of(analyse(run.folder, reporter=reporter))
-        write_bytes(_stored(run), json.dumps(asdict(findings)).encode())
+        stored = _stored(run)
+        stored.ensure(lambda: write_bytes(stored.files[0], json.dumps(asdict(findings)).encode()))
         return findings
     except UserError as error:
         return str(error)
@@ -95,9 +97,10 @@ def science_version() -> str:
     return key_of([code_version(analysing.HERE.with_name(name)) for name in ("training", "analysis")])
 
 
-def _stored(run: Run) -> Path:
+def _stored(run: Run) -> Product:
     code = science_version(), code_version(Path(__file__).parent, Path(__file__).name)
-    return run.folder / "cache" / "findings" / f"{key_of(run.identity, Choices.saved(run.folder), code)}.json"
+    key = key_of(run.identity, Choices.saved(run.folder), code)
+    return Product(run.folder, [run.folder / CACHE / "findings.json"], key)
 
 
 def as_csv(trials: Sequence[Trial]) -> str:

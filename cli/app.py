@@ -1,5 +1,6 @@
 """The `grokfilm` program: its commands, and how it fails."""
 
+import errno
 import sys
 from collections.abc import Sequence
 
@@ -8,6 +9,15 @@ from cyclopts import App, CycloptsError, Parameter
 from ..core.errors import UserError
 
 INTERRUPTED = 130
+CURES: dict[int | None, str] = {
+    **dict.fromkeys(
+        (errno.ENOSPC, errno.EDQUOT), "Make room, as with `grokfilm clean`; the same command then carries on."
+    ),
+    **dict.fromkeys(
+        (errno.EACCES, errno.EROFS),
+        "grokfilm must be able to write in a run's folder and in --out. Work on a copy.",
+    ),
+}
 # A command's module is imported only when it is run, which keeps `--help` quick.
 COMMANDS = {
     "make": ("commands:make", "Train, analyse, and write the film, a GIF, a figure and the page, as needed."),
@@ -22,6 +32,7 @@ COMMANDS = {
     "sweep": ("sweep:sweep", "Train and analyse a grid of seeds and settings."),
     "compare": ("compare:compare", "Play two to four runs side by side, with narration."),
     "list": ("commands:list_", "List the scenes, the figures, and the runs in a folder."),
+    "clean": ("commands:clean", "Delete cached analyses, speech and frames."),
     "doctor": ("commands:doctor", "Say what is missing from the installation, and how to get it."),
 }
 
@@ -49,7 +60,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print(f"grokfilm: {error}. Run `grokfilm doctor` to see what is missing.", file=sys.stderr)
     except BrokenPipeError:
         pass
-    except (UserError, CycloptsError, OSError) as error:
+    except MemoryError:
+        print(
+            "grokfilm: Out of memory. Close other programs, or choose a smaller model or quality.",
+            file=sys.stderr,
+        )
+    except OSError as error:
+        print(f"grokfilm: {error}. {CURES.get(error.errno, '')}".strip(), file=sys.stderr)
+    except (UserError, CycloptsError) as error:
         print(f"grokfilm: {error}", file=sys.stderr)
     else:
         return 0

@@ -9,8 +9,9 @@ from typing import Annotated
 from .. import api
 from ..analysis import report
 from ..api.stages import DEFAULT_RUN
+from ..core.files import in_words
 from ..render import captions
-from ..render.figures.catalogue import FIGURES
+from ..render.figures.catalogue import FIGURES, SWEEP_FIGURES
 from ..render.options import DEFAULT_VOICE, USUAL, VideoOptions
 from ..render.script import words_of
 from ..scenes.catalogue import NAMES
@@ -25,17 +26,19 @@ def make(
     *,
     settings: Annotated[TrainOptions | None, FLAT] = None,
     config: Path | None = None,
+    overwrite: bool = False,
     quality: str | None = None,
     theme: str = USUAL.theme,
     voice: str = DEFAULT_VOICE,
     rate: float = USUAL.rate,
     script: Path | None = None,
 ) -> None:
-    """Train, analyse, and write the film, the overview GIF and the progress figure, as far as is needed.
+    """Train, analyse, and write the film, the overview GIF, the progress figure and the page, as needed.
 
     Args:
         run: The run's folder.
         config: A TOML file of settings; options override it.
+        overwrite: Replace the run in that folder if its settings differ.
         quality: draft, 720p, 1080p or 4k. [default: 1080p]
         theme: dark, light, or a TOML file.
         voice: A Piper voice's name or .onnx file, a folder of recordings, or none.
@@ -43,7 +46,11 @@ def make(
         script: An edited script.
     """
     options = VideoOptions(quality=quality, theme=theme, voice=voice, rate=rate, script=script)
-    announce(api.make(run, config=config, options=options, reporter=Terminal(), **(settings or {})))
+    announce(
+        api.make(
+            run, config=config, overwrite=overwrite, options=options, reporter=Terminal(), **(settings or {})
+        )
+    )
 
 
 def train(
@@ -52,14 +59,16 @@ def train(
     *,
     settings: Annotated[TrainOptions | None, FLAT] = None,
     config: Path | None = None,
+    overwrite: bool = False,
 ) -> None:
     """Train a new run, or resume or extend one.
 
     Args:
         run: The run's folder.
         config: A TOML file of settings; options override it.
+        overwrite: Replace the run in that folder if its settings differ.
     """
-    announce([api.train(run, config=config, reporter=Terminal(), **(settings or {}))])
+    announce([api.train(run, config=config, overwrite=overwrite, reporter=Terminal(), **(settings or {}))])
 
 
 def analyse(
@@ -130,12 +139,23 @@ def list_(folder: Path = DEFAULT_RUN.parent, /) -> None:
     """
     print(f"Scenes: {', '.join(NAMES)}")
     print(f"Figures: {', '.join(FIGURES)}")
-    runs = api.list_runs(folder)
+    print(f"Figures of a sweep: {', '.join(SWEEP_FIGURES)}")
+    runs = api.list_runs(folder, reporter=Terminal())
     print(f"Runs in {folder}:" + ("" if runs else " none"))
     usual = asdict(Settings())
     for run in runs:
         own = [f"{k} {v}" for k, v in asdict(run.settings).items() if v != usual[k] and k != "steps"]
+        own += [f"from {run.origin.source}"] if run.origin else []
         print(f"  {run.folder}: {', '.join([f'step {run.step:,} of {run.settings.steps:,}', *own])}")
+
+
+def clean(run: Path = DEFAULT_RUN, /) -> None:
+    """Delete cached analyses, speech and frames. Checkpoints and finished files stay.
+
+    Args:
+        run: A run's folder, or a folder of runs.
+    """
+    print(f"Freed {in_words(api.clean(run, reporter=Terminal()))}.")
 
 
 def doctor() -> None:

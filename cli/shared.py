@@ -7,7 +7,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from ..analysis.choices import Choices
-from ..core.freshness import Result
+from ..core.products import Result
 
 FLAT = Parameter(name="*")
 Numbers = Annotated[tuple[int, ...] | None, Parameter(consume_multiple=True)]

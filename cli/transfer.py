@@ -11,15 +11,21 @@ from .shared import FLAT, announce
 
 
 def import_(
-    source: str, run: Path = DEFAULT_RUN, /, *, options: Annotated[ImportOptions, FLAT] = NO_OPTIONS
+    source: str,
+    run: Path = DEFAULT_RUN,
+    /,
+    *,
+    options: Annotated[ImportOptions, FLAT] = NO_OPTIONS,
+    overwrite: bool = False,
 ) -> None:
     """Turn weights that another program saved into a run.
 
     Args:
         source: A .pth, .pt or .safetensors file, a folder of them, or hf://owner/repo/file.
         run: The run's folder.
+        overwrite: Replace a different run in that folder.
     """
-    announce([transfer.import_run(source, run, options, reporter=Terminal())])
+    announce([transfer.import_run(source, run, options, overwrite=overwrite, reporter=Terminal())])
 
 
 def export(

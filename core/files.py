@@ -1,5 +1,6 @@
 """Reading the user's text files, and writing ours so that none is ever seen half made."""
 
+import glob
 import os
 import shutil
 import tomllib
@@ -11,20 +12,40 @@ from typing import Any
 from .errors import UserError
 
 MAX_TEXT_BYTES = 1_000_000
+PARTIAL = ".partial-"
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a temporary name for a file or folder, which becomes `path` if the block succeeds."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".partial-{os.getpid()}-{path.name}")
+    partial = path.with_name(f"{PARTIAL}{os.getpid()}-{path.name}")
     try:
         yield partial
         partial.replace(path)
     finally:
-        if partial.is_dir():
-            shutil.rmtree(partial)
-        partial.unlink(missing_ok=True)
+        remove(partial)
+
+
+def remove(path: Path) -> None:
+    """A file or folder of ours, if it is there."""
+    if path.is_dir():
+        shutil.rmtree(path)
+    elif path.exists():
+        path.unlink()
+
+
+def remove_partials(folder: Path, name: str | None = None) -> None:
+    """What killed commands left of the file `name`, or of any. The caller must be its only writer."""
+    for path in folder.glob(f"{PARTIAL}*-{glob.escape(name) if name else '*'}"):
+        remove(path)
+
+
+def free_bytes(folder: Path) -> int:
+    """On the disk that holds `folder`, or would."""
+    return shutil.disk_usage(
+        next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    ).free
 
 
 def write_bytes(path: Path, content: bytes) -> None:
@@ -51,3 +72,7 @@ def read_toml(path: Path) -> dict[str, Any]:
         return tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
         raise UserError(f"{path} is not valid TOML: {error}.") from None
+
+
+def in_words(size: int) -> str:
+    return f"{size / 1e6:,.0f} MB" if size < 1e9 else f"{size / 1e9:,.1f} GB"

@@ -2,12 +2,9 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, is_dataclass
+from dataclasses import asdict, is_dataclass
 from functools import cache
 from pathlib import Path
-
-from .files import write_bytes
 
 
 def digest(content: bytes) -> str:
@@ -32,31 +29,3 @@ def key_of(*inputs: object) -> str:
 def code_version(folder: Path, pattern: str = "*.py") -> str:
     """A key for the code that makes a product: editing it, or upgrading, remakes the product."""
     return key_of([file_digest(path) for path in sorted(folder.glob(pattern))])
-
-
-@dataclass(frozen=True)
-class Result:
-    path: Path
-    made: bool
-    """False if it was already up to date."""
-
-
-@dataclass(frozen=True)
-class Product:
-    """Files made together from inputs that `key` stands for. Receipts are kept in `cache`."""
-
-    cache: Path
-    files: Sequence[Path]
-    key: str
-
-    def ensure(self, make: Callable[[], object]) -> Result:
-        """Call `make` unless every file is still as a call with the same key left it."""
-        fresh = all(file.is_file() for file in self.files) and self._receipt().exists()
-        if not fresh:
-            make()
-            write_bytes(self._receipt(), b"")
-        return Result(self.files[0], not fresh)
-
-    def _receipt(self) -> Path:
-        # Named for content alone, so a run that is copied or moved stays fresh.
-        return self.cache / "receipts" / key_of(self.key, [file_digest(file) for file in self.files])

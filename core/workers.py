@@ -1,18 +1,19 @@
-"""Long jobs in processes on this machine, where a process that dies takes only its own job with it."""
+"""Jobs in other processes on this machine, none of which outlives this one."""
 
 import os
 import re
 import signal
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, wait
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from multiprocessing import Pipe
 from typing import Any, TypeVar
 
-from .errors import check_range
+from .errors import UserError, check_range
 from .progress import SILENT, Reporter
 
 Job = TypeVar("Job")
@@ -44,15 +45,16 @@ def share_cores(jobs: int, workers: int | None = None) -> list[int]:
 def work_locally(
     work: Callable[[Job, Reporter], Done], jobs: Sequence[Job], threads: Sequence[int]
 ) -> Generator[list[tuple[Job, Done | Lost]], None, None]:
-    """Yields what has finished, if anything, every second. Closing the iterator ends the workers."""
-    from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
+    """Long jobs. Yields what has finished, if anything, every second.
 
-    lifeline, held = Pipe(duplex=False)
+    A process that dies takes only its own job with it. Closing the iterator ends the workers.
+    """
+    from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 
     def start(count: int) -> Any:
         # A pool each, since one death breaks a whole pool and fails every job in it.
         limits = dict.fromkeys(THREAD_LIMITS, str(count))
-        return ProcessPoolExecutor(1, initializer=_follow_parent, initargs=(lifeline,), env=limits)
+        return ProcessPoolExecutor(1, env=limits, **tethered())
 
     waiting, pools, running = deque(jobs), [start(count) for count in threads], {}
     try:
@@ -67,20 +69,45 @@ def work_locally(
                 try:
                     finished.append((job, future.result()))
                 except BrokenProcessPool as error:
-                    finished.append((job, Lost(_death(error))))
+                    finished.append(
+                        (job, Lost(f"Its process died{_how(error)}. If memory ran out, use fewer workers."))
+                    )
                     pools[place] = start(threads[place])
             yield finished
     finally:
         for pool in pools:
             pool.shutdown(kill_workers=True)
-        held.close()
-        lifeline.close()
 
 
-def _death(error: Exception) -> str:
+def work_in_bulk(work: Callable[[Job], Done], jobs: Sequence[Job]) -> Iterator[Any]:
+    """Results of short jobs as they finish, from a process a core. Those stay for the next call."""
+    from joblib import Parallel, cpu_count, delayed
+    from joblib.externals.loky import BrokenProcessPool
+
+    workers = Parallel(min(cpu_count(), len(jobs)), return_as="generator_unordered", **tethered())
+    try:
+        yield from workers(delayed(work)(job) for job in jobs)
+    except BrokenProcessPool as error:
+        raise UserError(
+            f"A worker process died{_how(error)}, perhaps for want of memory. "
+            "The same command carries on from here."
+        ) from None
+
+
+def tethered() -> dict[str, Any]:
+    """A pool's options that leave Ctrl-C to this process, and end the workers when it ends."""
+    return {"initializer": _follow_parent, "initargs": (_lifeline()[0],)}
+
+
+@cache
+def _lifeline() -> Any:
+    """Cached, so that both ends stay open."""
+    return Pipe(duplex=False)
+
+
+def _how(error: Exception) -> str:
     code = re.search(r"exit codes of the workers are \{(.+?)\}", str(error))
-    how = f": {code[1]}" if code else ""
-    return f"Its process died{how}. If memory ran out, use fewer workers."
+    return f": {code[1]}" if code else ""
 
 
 def _follow_parent(lifeline: Any) -> None:

@@ -31,10 +31,18 @@ def decode_audio(path: Path, most_seconds: float) -> np.ndarray:
     return np.frombuffer(_run(command, f"read the sound in {path}")[0], np.float32)
 
 
+def write_sound(target: Path, sound: np.ndarray) -> Path:
+    command = _levelled(sound).output(
+        _file(target), format="mp4", acodec="aac", audio_bitrate="128k", aac_coder="fast"
+    )
+    _run(command, "encode the sound", sound.tobytes())
+    return target
+
+
 def write_mp4(
     target: Path,
     stretches: Sequence[Path],
-    sound: np.ndarray | None,
+    sound: Path | None,
     subtitles: str,
     chapters: Sequence[tuple[str, float, float]],
     title: str,
@@ -46,8 +54,8 @@ def write_mp4(
     metadata = ffmpeg.input(_file(scratch / "chapters.txt"), format="ffmetadata")["d?"]
     streams, options = [metadata, _joined(stretches, scratch).video], {"c:v": "copy"}
     if sound is not None:
-        streams.append(_levelled(sound))
-        options |= {"c:a": "aac", "b:a": "128k", "aac_coder": "fast", "metadata:s:a:0": "language=eng"}
+        streams.append(ffmpeg.input(_file(sound)).audio)
+        options |= {"c:a": "copy", "metadata:s:a:0": "language=eng"}
     if subtitles:
         (scratch / "captions.srt").write_text(subtitles, encoding="utf-8")
         streams.append(ffmpeg.input(_file(scratch / "captions.srt"))["s"])
@@ -55,7 +63,7 @@ def write_mp4(
     # Left to itself, ffmpeg picks a timescale so fine that a chapter of 45 seconds overflows it.
     options |= {"movflags": "+faststart", "movie_timescale": "1000"}
     command = ffmpeg.output(*streams, _file(target), format="mp4", **options)
-    _run(command, f"write {target}", None if sound is None else sound.tobytes())
+    _run(command, f"write {target}")
 
 
 def write_gif(target: Path, stretches: Sequence[Path], colours: int, scratch: Path) -> None:

@@ -79,6 +79,7 @@ def _of_the_run(run: Analysis, at: Moments) -> dict[str, object]:
         "grokked": story.outcome == Outcome.GROKKED,
         "no_delay": story.outcome == Outcome.NO_DELAY,
         "part_way": story.outcome == Outcome.PART_WAY,
+        "mostly_right": m.test_accuracy[-1] >= 0.5,
         "delay_unseen": story.outcome == Outcome.UNSEEN,
         "replayed": run.can_replay,
         "memorised_first": m.test_accuracy[at.fitted] < 0.5,

@@ -1,9 +1,7 @@
 """Draws a scene's frames and encodes stretches of them. This is what a render worker runs."""
 
-from dataclasses import replace
 from functools import lru_cache
 from importlib import import_module
-from pathlib import Path
 from typing import Any
 
 import av
@@ -27,13 +25,14 @@ Encoding = tuple[str, str, dict[str, str], dict[str, Any]]
 """The encoder, its pixel format, its options, and how colours are converted for it."""
 LOSSLESS: Encoding = ("libx264rgb", "rgb24", {"preset": "ultrafast", "qp": "0"}, {})
 # A fixed quantiser needs no look-ahead, which on flat graphics costs more than the encoding itself.
+# Without deblocking and sub-pixel search it is a third faster and as true, for an eighth more bytes.
 FINAL: Encoding = (
     "libx264",
     "yuv420p",
     {
         "preset": "superfast",
         "qp": "23",
-        "x264-params": "bframes=0:scenecut=0:weightp=0",
+        "x264-params": "bframes=0:scenecut=0:weightp=0:subme=0:no-deblock=1",
         "color_range": "tv",
         **dict.fromkeys(("colorspace", "color_primaries", "color_trc"), "bt709"),
     },
@@ -46,6 +45,7 @@ class Painter:
         module, name = shot.storyboard.split(".")
         board = getattr(import_module(f"{chapters.__name__}.{module}"), name)
         self.shot = shot
+        self._painted: object = None
         self.board: Storyboard = board(shot.subject, shot.theme, shot.cues, shot.staging)
         self.camera = BatchCamera(
             pixel_width=shot.width,
@@ -69,12 +69,21 @@ class Painter:
         lines = zip(text.splitlines(), CAPTION_LINES, strict=False)
         return drawing + [Placed(Label(line, self.shot.theme.ink, at, 42)) for line, at in lines]
 
-    def frame(self, time: float, opacity: float = 1) -> np.ndarray:
-        """[y, x, RGBA], valid until the next call."""
-        self.camera.reset()
-        self.camera.draw(self.pose(time))
+    def paint(self, time: float, opacity: float = 1) -> bool:
+        """Returns False, at no cost, if the camera already holds this picture."""
+        drawing = self.pose(time)
+        if (picture := (drawing, self.board.redraws, opacity)) == self._painted:
+            return False
+        self._painted = picture
+        self.camera.veil(1)
+        self.camera.draw(drawing)
         if opacity < 1:
             self.camera.veil(1 - opacity)
+        return True
+
+    def frame(self, time: float) -> np.ndarray:
+        """[y, x, RGBA], valid until the next call."""
+        self.paint(time)
         return self.camera.pixel_array
 
 
@@ -83,7 +92,7 @@ def _painter(shot: Shot) -> Painter:
     return Painter(shot)
 
 
-def write_stretch(stretch: Stretch) -> int:
+def write_stretch(stretch: Stretch) -> None:
     shot, painter, reformatter = stretch.shot, _painter(stretch.shot), VideoReformatter()
     encoder, pixels, options, colour = LOSSLESS if shot.lossless else FINAL
     with (
@@ -96,17 +105,18 @@ def write_stretch(stretch: Stretch) -> int:
         stream.width, stream.height, stream.pix_fmt = shot.width, shot.height, pixels
         # The workers already fill every core.
         stream.codec_context.thread_count = 1
+        frame = None
         for number, (time, opacity) in enumerate(stretch.moments):
-            drawn = av.VideoFrame.from_numpy_buffer(painter.frame(time, opacity), "rgba")
-            frame = reformatter.reformat(drawn, format=pixels, threads=1, **colour)
+            if painter.paint(time, opacity) or frame is None:
+                drawn = av.VideoFrame.from_numpy_buffer(painter.camera.pixel_array, "rgba")
+                frame = reformatter.reformat(drawn, format=pixels, threads=1, **colour)
             frame.pts = number
             container.mux(stream.encode(frame))
         container.mux(stream.encode())
-    return len(stretch.moments)
 
 
-def write_poster(shot: Shot, path: Path) -> None:
-    painter = Painter(replace(shot, captions=()))
+def write_poster(poster: Stretch) -> None:
+    painter = Painter(poster.shot)
     painter.board.hold_still()
-    with replacing(path) as partial, partial.open("wb") as file:
+    with replacing(poster.path) as partial, partial.open("wb") as file:
         imageio.imwrite(file, painter.frame(painter.board.poster_time)[..., :3], extension=".png")

@@ -2,20 +2,22 @@
 
 import logging
 import math
-import signal
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from fractions import Fraction
 from functools import cached_property
 from importlib import import_module
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 from ..analysis.results import Analysis
 from ..assets import theme as assets
 from ..assets.theme import Theme
 from ..core.freshness import code_version, key_of
+from ..core.memory import recycling
+from ..core.products import Product
 from ..core.progress import Reporter
+from ..core.workers import work_in_bulk
 from ..scenes import catalogue
 from ..scenes.catalogue import Staging
 from ..scenes.cues import Cues
@@ -71,15 +73,19 @@ class Shot:
 class Stretch:
     shot: Shot
     moments: tuple[tuple[float, float], ...]
-    """Each frame's time and opacity."""
+    """Each frame's time and opacity. With none, this is the scene's poster."""
+
+    @property
+    def path(self) -> Path:
+        return self.product.files[0]
 
     @cached_property
-    def path(self) -> Path:
-        # Beside the measures, so that it goes when they do.
+    def product(self) -> Product:
         subject = self.shot.subject
         run = subject.runs[0] if isinstance(subject, Lineup) else subject
-        folder = run.measures_folder.with_name("stretches")
-        return folder / f"{self.shot.scene}-{key_of(self.shot.key, self.moments)}.mp4"
+        name = f"{self.shot.scene}-{key_of(self.shot.key, self.moments)}.{'mp4' if self.moments else 'png'}"
+        # Beside the measures, so that it goes when they do.
+        return Product(run.folder, [run.measures_folder.with_name("stretches") / name])
 
 
 def cut(timeline: Timeline, shots: Sequence[Shot]) -> list[Stretch]:
@@ -96,25 +102,16 @@ def cut(timeline: Timeline, shots: Sequence[Shot]) -> list[Stretch]:
     return stretches[1:-1]
 
 
-def draw(stretches: Sequence[Stretch], label: str, reporter: Reporter) -> list[Path]:
-    missing = [stretch for stretch in stretches if not stretch.path.exists()]
-    if missing:
-        from joblib import Parallel, delayed
+def poster_of(shot: Shot) -> Stretch:
+    return Stretch(replace(shot, captions=()), ())
 
+
+def draw(stretches: Sequence[Stretch], label: str, reporter: Reporter) -> list[Path]:
+    if missing := [stretch for stretch in stretches if not stretch.product.is_fresh()]:
         with reporter.task(label, sum(len(stretch.moments) for stretch in missing)) as advance:
-            done = 0
-            workers = Parallel(-1, return_as="generator_unordered", initializer=_leave_ctrl_c_to_the_parent)
-            for frames in workers(delayed(_draw_one)(stretch) for stretch in missing):
-                done += frames or 0
+            for done in accumulate(work_in_bulk(_draw_one, missing)):
                 advance(done, "")
     return [stretch.path for stretch in stretches]
-
-
-def draw_poster(shot: Shot, path: Path) -> None:
-    load_manim()
-    from .frames import write_poster
-
-    write_poster(shot, path)
 
 
 def load_manim() -> None:
@@ -126,12 +123,11 @@ def load_manim() -> None:
     root.handlers[:] = handlers
 
 
-def _leave_ctrl_c_to_the_parent() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-
-
 def _draw_one(stretch: Stretch) -> int:
     load_manim()
-    from .frames import write_stretch
+    from .frames import write_poster, write_stretch
 
-    return write_stretch(stretch)
+    with recycling():
+        (write_stretch if stretch.moments else write_poster)(stretch)
+    stretch.product.sign()
+    return len(stretch.moments)

@@ -1,6 +1,7 @@
 """Renders scenes to MP4, GIF or slides, making only what is missing or stale."""
 
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
@@ -9,9 +10,11 @@ from tempfile import TemporaryDirectory
 
 from ..analysis.results import Analysis
 from ..assets.theme import load_theme
+from ..core.cache import scratch_folder
 from ..core.errors import UserError
 from ..core.files import replacing, write_bytes
-from ..core.freshness import Product, Result, code_version, key_of
+from ..core.freshness import code_version, key_of
+from ..core.products import Product, Result, withdraw
 from ..core.progress import SILENT, Reporter
 from ..scenes.catalogue import FILM, SCENES, Entry, scenes_in
 from ..scenes.lineup import Lineup
@@ -20,7 +23,7 @@ from .facts import facts_of
 from .gif import Grade, fit_gif
 from .options import VideoOptions
 from .script import Beat, read_script
-from .stretches import Shot
+from .stretches import Shot, Stretch
 from .timeline import Timeline, time_loop, time_narration
 from .voices import Line, Voice, choose_voice
 
@@ -34,9 +37,8 @@ class Studio:
 
     def __init__(self, analysis: Analysis, options: VideoOptions, reporter: Reporter = SILENT) -> None:
         self.analysis, self.options, self.reporter = analysis, options, reporter
-        self.cache = analysis.folder / "cache"
         self.theme = load_theme(options.theme)
-        voice = choose_voice(options.voice, options.rate, self.cache / "speech")
+        voice = choose_voice(options.voice, options.rate, analysis.folder)
         self.voice = Voice(options.rate) if options.format == "gif" else voice
         self._beats = self.narration()
         self._said: dict[str, list[Line]] = {}
@@ -59,6 +61,8 @@ class Studio:
 
     def render(self, name: str, out: Path) -> Result:
         scenes, kind = self.scenes(name), self.options.format
+        if out.exists() and not out.is_dir():
+            raise UserError(f"{out} is a file. Name a folder for the videos with --out.")
         beats = self.beats(scenes)
         extras = [".png", *([".srt", ".vtt"] if self._has_subtitles(scenes) else [])]
         files = [out / f"{name}{suffix}" for suffix in (f".{kind}", *(extras if kind == "mp4" else []))]
@@ -66,16 +70,21 @@ class Studio:
         options = replace(self.options, theme="", script=None, voice="")
         code = stretches.drawing_code(), code_version(Path(__file__).parent)
         voice = self.voice.key if beats else None
-        product = Product(
-            self.cache, files, key_of(self.subject.key, name, options, self.theme, beats, voice, code)
-        )
+        key = key_of(self.subject.key, name, options, self.theme, beats, voice, code)
+        run = self.analysis.folder
 
         def make() -> None:
-            with TemporaryDirectory() as scratch:
+            with TemporaryDirectory(dir=scratch_folder(run)) as scratch:
                 write = {"mp4": self._write_mp4, "gif": self._write_gif, "pptx": self._write_pptx}[kind]
                 write(name, scenes, files[0], Path(scratch))
+            # Players would show an earlier render's captions over this one.
+            for path in {out / f"{name}.{suffix}" for suffix in ("srt", "vtt") if kind == "mp4"} - {*files}:
+                if path.exists() and not withdraw(run, path):
+                    self.reporter.note(
+                        f"{path} is not of this render, and players may show it. It is left as it is."
+                    )
 
-        return product.ensure(make)
+        return Product(run, files, key, self.analysis.identity).ensure(make)
 
     def beats(self, scenes: Sequence[str]) -> list[Beat]:
         return [beat for beat in self._beats if beat.name.partition(".")[0] in scenes]
@@ -129,31 +138,37 @@ class Studio:
                     self._said[beat.name] = self.voice.say(beat)
                     advance(done, "")
 
-    def _draw(self, name: str, timeline: Timeline, width: int | None = None) -> list[Path]:
-        return stretches.draw(
-            stretches.cut(timeline, self.shots(timeline, width)), f"Drawing {name}", self.reporter
-        )
+    def _draw(self, name: str, parts: Sequence[Stretch]) -> list[Path]:
+        return stretches.draw(parts, f"Drawing {name}", self.reporter)
 
     def _write_mp4(self, name: str, scenes: Sequence[str], target: Path, scratch: Path) -> None:
         timeline = self.timeline(scenes)
-        drawn, lines = self._draw(name, timeline), timeline.captions()
+        shots, lines, samples = self.shots(timeline), timeline.captions(), timeline.sound()
+        # ffmpeg levels and encodes the sound on one core, so it does that while the frames are drawn.
+        with ThreadPoolExecutor(1) as aside:
+            sound = (
+                None if samples is None else aside.submit(encoder.write_sound, scratch / "sound.m4a", samples)
+            )
+            *drawn, poster = self._draw(
+                name, [*stretches.cut(timeline, shots), stretches.poster_of(shots[0])]
+            )
         starts = [start for start, _ in timeline.placed()]
         titles = [self.catalogue[scene].title for scene in scenes]
         chapters = list(zip(titles, starts, [*starts[1:], timeline.seconds], strict=True))
         subtitles = captions.as_srt(lines) if self._has_subtitles(scenes) else ""
         with replacing(target) as partial:
-            encoder.write_mp4(partial, drawn, timeline.sound(), subtitles, chapters, self.title, scratch)
-        stretches.draw_poster(self.shots(timeline)[0], target.with_suffix(".png"))
-        for suffix, text in ((".srt", subtitles), (".vtt", captions.as_vtt(lines))):
-            if self._has_subtitles(scenes):
-                write_bytes(target.with_suffix(suffix), text.encode())
-            else:
-                # Players would show an earlier render's captions over this one.
-                target.with_suffix(suffix).unlink(missing_ok=True)
+            encoder.write_mp4(
+                partial, drawn, sound and sound.result(), subtitles, chapters, self.title, scratch
+            )
+        write_bytes(target.with_suffix(".png"), poster.read_bytes())
+        if subtitles:
+            write_bytes(target.with_suffix(".srt"), subtitles.encode())
+            write_bytes(target.with_suffix(".vtt"), captions.as_vtt(lines).encode())
 
     def _write_gif(self, name: str, scenes: Sequence[str], target: Path, scratch: Path) -> None:
         def draw(grade: Grade) -> list[Path]:
-            return self._draw(name, self.timeline(scenes, grade.fps), grade.width)
+            timeline = self.timeline(scenes, grade.fps)
+            return self._draw(name, stretches.cut(timeline, self.shots(timeline, grade.width)))
 
         seconds = self.timeline(scenes).seconds
         if seconds > MAX_GIF_SECONDS:

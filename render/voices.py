@@ -13,6 +13,7 @@ import numpy as np
 from ..core.errors import UserError, unknown
 from ..core.files import write_bytes
 from ..core.freshness import code_version, file_digest, key_of
+from ..core.products import CACHE, Product
 from . import captions
 from .captions import Words
 from .encoder import SAMPLE_RATE, decode_audio
@@ -68,9 +69,9 @@ class Voice:
 class Piper(Voice):
     """Each caption is spoken on its own, so its start and end are known exactly."""
 
-    def __init__(self, name: str, rate: float, cache: Path) -> None:
+    def __init__(self, name: str, rate: float, run: Path) -> None:
         super().__init__(rate)
-        self.name, self.cache = name, cache
+        self.name, self.run = name, run
 
     @cached_property
     def key(self) -> object:
@@ -90,11 +91,15 @@ class Piper(Voice):
     def _speak(self, words: Words) -> np.ndarray:
         # Piper never says a thing quite the same way twice, so the cache also keeps timings steady.
         text = captions.spoken(words)
-        path = self.cache / f"{key_of(text, self.key, code_version(Path(__file__).parent, 'voices.py'))}.npy"
-        if not path.exists():
+        key = key_of(text, self.key, code_version(Path(__file__).parent, "voices.py"))
+        path = self.run / CACHE / "speech" / f"{key}.npy"
+
+        def make() -> None:
             content = io.BytesIO()
             np.save(content, self._synthesise(text).astype(np.float16))
             write_bytes(path, content.getvalue())
+
+        Product(self.run, [path]).ensure(make)
         return np.load(path).astype(np.float32)
 
     def _synthesise(self, text: str) -> np.ndarray:
@@ -167,7 +172,7 @@ class Recordings(Voice):
         ]
 
 
-def choose_voice(name: str, rate: float, cache: Path) -> Voice:
+def choose_voice(name: str, rate: float, run: Path) -> Voice:
     path = Path(name)
     if name == "none":
         return Voice(rate)
@@ -180,7 +185,7 @@ def choose_voice(name: str, rate: float, cache: Path) -> Voice:
     elif not _PIPER_NAME.fullmatch(name):
         hint = unknown("voice", name, ["none", DEFAULT_VOICE])
         raise UserError(f"{hint} Any Piper voice's name or .onnx file, or a folder of recordings, works too.")
-    return Piper(name, rate, cache)
+    return Piper(name, rate, run)
 
 
 def voice_files(name: str, download: bool = True) -> tuple[Path, Path]:

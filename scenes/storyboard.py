@@ -55,6 +55,8 @@ class Storyboard:
         self.poster_time = cues.duration
         """The moment that stands for the scene as a still."""
         self.moments = Moments(analysis)
+        self.redraws = 0
+        """Rises whenever a mobject changes its look."""
         self._actors: dict[Mobject, _Actor] = {}
         self._opacity: dict[Mobject, Track] = defaultdict(lambda: Track(1.0))
         self.construct()
@@ -74,6 +76,7 @@ class Storyboard:
                 if values != driver.drawn:
                     driver.redraw(*values)
                     driver.drawn = values
+                    self.redraws += 1
             drawing += leaves(Placed(mobject, actor.scale(time), actor.position(time) * PIXEL), opacities)
         return drawing
 

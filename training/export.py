@@ -4,8 +4,8 @@ import io
 from pathlib import Path
 
 from ..core.errors import UserError, check_choice
-from ..core.files import write_bytes
-from ..core.freshness import Result
+from ..core.files import remove_partials, write_bytes
+from ..core.products import Result
 from .run import Run
 from .sources.location import SUFFIXES
 
@@ -25,6 +25,7 @@ def export(run: Run, layout: str, step: int | None, out: Path | None) -> Result:
     check_choice("file ending", path.suffix, SUFFIXES)
     content = _serialised(run, layout, step, path.suffix)
     if not path.exists():
+        remove_partials(path.parent, path.name)
         write_bytes(path, content)
         return Result(path, made=True)
     if path.stat().st_size != len(content) or path.read_bytes() != content:

@@ -1,7 +1,6 @@
 """What is checked before anything writes a run: that the folder is free, has room, and has one writer."""
 
 import math
-import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,7 +8,9 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from ..core.errors import UserError
+from ..core.files import free_bytes, in_words
 from .run import LOGGED, LOSS_LOG, MANIFEST, SPLIT
+from .settings import Settings
 
 
 def check_vacant(folder: Path) -> None:
@@ -20,14 +21,18 @@ def check_vacant(folder: Path) -> None:
             raise UserError(f"{folder} has {name} but no {MANIFEST}, so it is not a run. Name a new folder.")
 
 
-def check_space(folder: Path, count: int, shapes: Mapping[str, Sequence[int]], cure: str) -> None:
-    needed = count * 4 * sum(math.prod(shape) for shape in shapes.values())
-    folder = folder.absolute()
-    free = shutil.disk_usage(next(path for path in (folder, *folder.parents) if path.exists())).free
-    if needed > free:
+def bytes_needed(settings: Settings, shapes: Mapping[str, Sequence[int]], new: int, total: int) -> int:
+    """For `new` more checkpoints, the state for resuming, and an analysis of `total` checkpoints."""
+    weights = 4 * sum(math.prod(shape) for shape in shapes.values())
+    # Mostly the featured neurons' plaids and the clocks, which grow with the table.
+    measures = 20 * settings.modulus**2 + 40 * settings.neurons + 2000
+    return (new + 3) * weights + total * measures
+
+
+def check_space(folder: Path, needed: int, cure: str) -> None:
+    if needed > (free := free_bytes(folder)):
         raise UserError(
-            f"{count:,} checkpoints need {needed / 1e9:.1f} GB and the disk has {free / 1e9:.1f} GB "
-            f"free. {cure}"
+            f"{folder} needs about {in_words(needed)} and the disk has {in_words(free)} free. {cure}"
         )
 
 

@@ -26,6 +26,7 @@ def train_to_end(run: Run, device: str, reporter: Reporter) -> Run:
     machine = f"{device}, torch {torch.__version__}"
     run = replace(run, trained_with=list(dict.fromkeys([*run.trained_with, machine])))
     checkpoints = dict(run.checkpoints)
+    run.remove_leftovers()
     if run.step:
         _restore(run, trainer)
         run.cut_loss_log()
@@ -50,7 +51,9 @@ def train_to_end(run: Run, device: str, reporter: Reporter) -> Run:
             if stop in wanted:
                 checkpoints[stop] = run.write_weights(stop, trainer.arrays())
             if stop == last or time.monotonic() - committed_at > COMMIT_SECONDS:
-                run = _commit(replace(run, step=stop, checkpoints=dict(checkpoints)), trainer, log)
+                run = _commit(
+                    replace(run, step=stop, checkpoints=dict(checkpoints)), trainer, log, run.state_path
+                )
                 log, committed_at = [], time.monotonic()
                 tested = "test {:.3g}, accuracy {:.1%}".format(*trainer.test_scores())
             advance(stop, f"loss {loss:.2g}, {tested}")
@@ -65,22 +68,17 @@ def _train_until(trainer: Trainer, stop: int) -> list[float]:
     return torch.stack(objectives).tolist()
 
 
-def _state_path(run: Run) -> Path:
-    return run.folder / "resume" / f"{run.step:07d}.safetensors"
-
-
-def _commit(run: Run, trainer: Trainer, log: list[float]) -> Run:
-    path = _state_path(run)
+def _commit(run: Run, trainer: Trainer, log: list[float], before: Path) -> Run:
+    path = run.state_path
     run.log_losses(run.step + 1 - len(log), log)
     write_bytes(path, safetensors.numpy.save(trainer.state()))
     run.commit()
-    for older in set(path.parent.glob("*.safetensors")) - {path}:
-        older.unlink()
+    before.unlink(missing_ok=True)
     return run
 
 
 def _restore(run: Run, trainer: Trainer) -> None:
-    path = _state_path(run)
+    path = run.state_path
     try:
         trainer.restore(run.step, safetensors.numpy.load(path.read_bytes()))
     except (FileNotFoundError, SafetensorError):

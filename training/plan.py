@@ -7,8 +7,8 @@ from typing import Any
 
 from ..core.errors import UserError
 from ..core.progress import SILENT, Reporter
-from .folder import check_space, check_vacant, claimed
-from .run import MANIFEST, Run, check_no_import_stopped
+from .folder import bytes_needed, check_space, check_vacant, claimed
+from .run import CHOICES, MANIFEST, Run, check_no_import_stopped
 from .settings import Settings, gather_options
 from .task import Task
 
@@ -19,11 +19,19 @@ class Plan:
     settings: Settings
     device: str
     existing: Run | None
+    overwrite: bool = False
+    """Replace the run in the folder if its settings differ."""
 
     @property
     def has_work(self) -> bool:
         run = self.existing
         return run is None or (run.origin is None and run.step < self.settings.steps)
+
+    @property
+    def bytes_needed(self) -> int:
+        s, done = self.settings, self.existing.step if self.existing else -1
+        steps = s.checkpoint_steps()
+        return bytes_needed(s, s.weight_shapes(), sum(step > done for step in steps), len(steps))
 
     def carry_out(self, reporter: Reporter = SILENT) -> Run:
         if self.existing and not self.has_work:
@@ -34,19 +42,19 @@ class Plan:
         from .trainer import pick_device
 
         device = pick_device(self.device)
-        s, done = self.settings, self.existing.step if self.existing else -1
-        count = sum(step > done for step in s.checkpoint_steps())
-        check_space(self.folder, count, s.weight_shapes(), "Make room, or raise checkpoint_every.")
+        s = self.settings
+        check_space(self.folder, self.bytes_needed, "Make room, or raise checkpoint_every.")
         with claimed(self.folder):
             # Another process may have trained between the plan and the lock.
-            run = plan(self.folder, None, asdict(s)).existing
+            run = plan(self.folder, None, asdict(s), self.overwrite).existing
             if run is None or not run.checkpoints:
+                (self.folder / CHOICES).unlink(missing_ok=True)
                 task = Task.shuffled(s.modulus, s.train_fraction, s.seed, s.operation)
                 run = Run.create(self.folder, s, task)
             return train_to_end(replace(run, settings=s).commit(), device, reporter)
 
 
-def plan(folder: Path, config: Path | None, options: Mapping[str, Any]) -> Plan:
+def plan(folder: Path, config: Path | None, options: Mapping[str, Any], overwrite: bool = False) -> Plan:
     """Settings that are not asked for come from the run in `folder` if there is one, else from the paper."""
     asked = gather_options(config, options)
     device = asked.pop("device", "auto")
@@ -64,8 +72,14 @@ def plan(folder: Path, config: Path | None, options: Mapping[str, Any]) -> Plan:
     changes = [f"{k} is {old[k]}, not {new[k]}" for k in old if k != "steps" and old[k] != new[k]]
     if settings.steps < run.step:
         changes.append(f"it has {run.step:,} steps, more than {settings.steps:,}")
+    # A run that never got to its first commit has nothing to lose.
+    if changes and (overwrite or not run.checkpoints):
+        return Plan(folder, settings, device, None, overwrite=True)
     if changes:
-        raise UserError(f"{folder} holds another run ({'; '.join(changes)}). Name a new folder.")
+        raise UserError(
+            f"{folder} holds another run ({'; '.join(changes)}). "
+            "Name a new folder, or replace that run with --overwrite."
+        )
     if settings.steps == run.step and run.step not in run.checkpoints:
         raise UserError(f"{folder} stopped at step {run.step:,}, between checkpoints. Ask for more steps.")
     return Plan(folder, settings, device, run)

@@ -15,7 +15,7 @@ import numpy as np
 import safetensors.numpy
 
 from ..core.errors import UserError
-from ..core.files import write_bytes
+from ..core.files import remove_partials, write_bytes
 from ..core.freshness import digest, key_of
 from .origin import Logged, Origin, log_rows, parse_log
 from .settings import Settings
@@ -26,6 +26,7 @@ MANIFEST = "run.json"
 SPLIT = "split.safetensors"
 LOSS_LOG = "train_loss.csv"
 LOGGED = "logged.csv"
+CHOICES = "choices.json"
 STAGED = ".imported"
 """An import is put together in a folder whose name ends so, and then moved up."""
 LOSS_HEADER = b"step,objective\n"
@@ -175,6 +176,24 @@ class Run:
         rows = len(self.loss_log())
         with (self.folder / LOSS_LOG).open("r+b") as file:
             file.truncate(sum(map(len, islice(file, rows + 1))))
+
+    def remove_leftovers(self) -> None:
+        """Delete what a kill, or an earlier run in this folder, left of grokfilm's own files.
+
+        Only the holder of the folder's lock may call this.
+        """
+        kept = {self.state_path, *map(self._checkpoint_path, self.checkpoints)}
+        for folder in (self.folder / "checkpoints", self.state_path.parent):
+            remove_partials(folder)
+            for path in set(folder.glob(f"{'[0-9]' * 7}.safetensors")) - kept:
+                path.unlink()
+        for name in (MANIFEST, SPLIT, LOSS_LOG):
+            remove_partials(self.folder, name)
+
+    @property
+    def state_path(self) -> Path:
+        """The weights and the optimiser's moments at the last commit."""
+        return self.folder / "resume" / f"{self.step:07d}.safetensors"
 
     def _checkpoint_path(self, step: int) -> Path:
         return self.folder / "checkpoints" / f"{step:07d}.safetensors"

@@ -7,7 +7,8 @@ from ...analysis.results import Analysis
 from ...analysis.sums import Sums
 from ...assets import theme as themes
 from ...core.files import write_bytes
-from ...core.freshness import Product, Result, code_version, key_of
+from ...core.freshness import code_version, key_of
+from ...core.products import Product, Result
 from ...core.progress import Reporter
 
 HERE = Path(__file__).parent
@@ -30,4 +31,4 @@ def write_page(
         write_bytes(path, build_page(run, name, sums_at, reporter))
 
     code = [code_version(folder, pattern) for folder, patterns in SOURCES.items() for pattern in patterns]
-    return Product(run.folder / "cache", [path], key_of(run.key, name, code)).ensure(make)
+    return Product(run.folder, [path], key_of(run.key, name, code), run.identity).ensure(make)

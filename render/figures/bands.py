@@ -102,7 +102,7 @@ def _band(s: Canvas, ax: Axes, group: Group, name: str, style: Curve, log: bool,
             width = 0.7 if "dashes" in style.stroke else 0.4
             hairline: dict[str, Any] = style.stroke | {"linewidth": s.pt(width), "markersize": s.pt(2)}
             ax.plot(member.steps[own], values, color=style.colour, **hairline)
-    return draw_curve(s, ax, group.steps, window, replace(style, values=median), log)
+    return draw_curve(s, ax, group.steps[window], median[window], style, log)
 
 
 def _caption(runs: Cohort, opening: str, *details: str) -> str:

@@ -14,14 +14,16 @@ class Entry:
     """Takes the full page width unless told otherwise."""
     needs_keys: bool = False
     needs_evidence: bool = False
+    takes_logs: bool = False
+    """Logged losses are enough for it, with one checkpoint."""
 
 
 CURVE, STEP, STRIP = ("curve",), ("step",), ("strip",)
 
 FIGURES = {
-    "losses": Entry("Training and test loss", "curves", CURVE),
+    "losses": Entry("Training and test loss", "curves", CURVE, takes_logs=True),
     "accuracies": Entry("Training and test accuracy", "curves", CURVE),
-    "progress": Entry("Training, test, restricted and excluded loss", "curves", CURVE),
+    "progress": Entry("Training, test, restricted and excluded loss", "curves", CURVE, takes_logs=True),
     "lag": Entry("Test loss divided by restricted loss", "curves", CURVE, needs_keys=True),
     "excluded": Entry("Excluded loss for each key frequency", "curves", CURVE, needs_keys=True),
     "restricted": Entry("Restricted loss on training and test pairs", "curves", CURVE, needs_keys=True),

@@ -1,13 +1,14 @@
 """Measures against the training step, with the phases shaded."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_hex
 
+from ...analysis.results import Logged
 from ...assets import labels
 from . import panels
 from .sheet import Canvas, Sheet
@@ -27,6 +28,14 @@ class Curve:
     """[checkpoint]"""
     colour: str
     stroke: dict[str, Any]
+    logged: Logged | None = None
+    """A fuller record, which is drawn in place of `values`."""
+
+    def points(self, s: Sheet, logs: bool) -> tuple[np.ndarray, np.ndarray]:
+        steps, values = self.logged or (s.run.steps, self.values)
+        first, last = s.subject.span(logs)
+        inside = (steps >= first) & (steps <= last)
+        return steps[inside], values[inside]
 
 
 @dataclass(frozen=True)
@@ -47,7 +56,8 @@ class Chart:
 
 
 def measure(s: Sheet, name: str) -> Curve:
-    return styled(s, name, getattr(s.run.measures, name))
+    curve = styled(s, name, getattr(s.run.measures, name))
+    return replace(curve, logged=s.run.curve(name)) if name in s.run.logged else curve
 
 
 def styled(s: Canvas, name: str, values: np.ndarray) -> Curve:
@@ -69,13 +79,17 @@ def family(s: Canvas, names: Sequence[str], columns: np.ndarray, marked: bool = 
 
 def draw_charts(s: Sheet, *charts: Chart, height: float | None = None) -> None:
     ends = [curve.label for chart in charts if chart.label_ends for curve in chart.curves]
-    legends, window = [chart.legend for chart in charts], s.subject.window
+    legends = [chart.legend for chart in charts]
+    logs = any(curve.logged for chart in charts for curve in chart.curves)
     axes = panels.panels(s, legends, has_phases(s), panels.room_beside(ends), height)
     for place, (ax, chart) in enumerate(zip(axes, charts, strict=True)):
         named = has_phases(s) and place < (1 if s.narrow else 2)
-        step_axis(s, ax, chart.label, named)
-        lines = [draw_curve(s, ax, s.run.steps, window, curve, chart.log) for curve in chart.curves]
-        value_axis(s, ax, chart, np.concatenate([curve.values[window] for curve in chart.curves]))
+        step_axis(s, ax, chart.label, named, logs=logs)
+        points = [curve.points(s, logs) for curve in chart.curves]
+        lines = [
+            draw_curve(s, ax, *xy, curve, chart.log) for xy, curve in zip(points, chart.curves, strict=True)
+        ]
+        value_axis(s, ax, chart, np.concatenate([values for _, values in points]))
         if chart.legend:
             panels.legend(s, ax, lines, named)
         if chart.label_ends:
@@ -98,9 +112,9 @@ def steps_along(s: Canvas, ax: Axes, label: str, first: int, last: int) -> None:
     panels.name_axes(s, ax, "training step", label)
 
 
-def step_axis(s: Sheet, ax: Axes, label: str, named: bool, shaded: bool = True) -> None:
+def step_axis(s: Sheet, ax: Axes, label: str, named: bool, shaded: bool = True, logs: bool = False) -> None:
     """Steps along x. A line is ruled only at a boundary that the run reached."""
-    first, last = s.run.steps[s.subject.window[[0, -1]]].tolist()
+    first, last = s.subject.span(logs)
     steps_along(s, ax, label, first, last)
     middles, names = [], []
     for place, phase in enumerate(s.run.story.phases if has_phases(s) else ()):
@@ -118,15 +132,15 @@ def step_axis(s: Sheet, ax: Axes, label: str, named: bool, shaded: bool = True) 
         panels.mark_above(s, ax, middles, names, [s.theme.phase(name) for name in names])
 
 
-def draw_curve(s: Canvas, ax: Axes, steps: np.ndarray, window: np.ndarray, curve: Curve, log: bool) -> Any:
-    values, stroke = curve.values[window], {**curve.stroke, "linewidth": s.pt(curve.stroke["linewidth"])}
-    if len(window) <= FEW_CHECKPOINTS:
+def draw_curve(s: Canvas, ax: Axes, steps: np.ndarray, values: np.ndarray, curve: Curve, log: bool) -> Any:
+    stroke = {**curve.stroke, "linewidth": s.pt(curve.stroke["linewidth"])}
+    if len(steps) <= FEW_CHECKPOINTS:
         # So that the straight lines between them are not taken for measurements.
-        stroke |= {"marker": stroke.get("marker", "o"), "markevery": None}
+        stroke |= {"marker": stroke.get("marker", "o"), "markevery": None, "clip_on": len(steps) > 1}
     values = np.where(values > 0, values, np.nan) if log else values
     order = 2 if curve.stroke is THICK else 3
     style = {"color": curve.colour, "label": curve.label, "markersize": s.pt(3), "zorder": order}
-    return ax.plot(steps[window], values, scalex=False, **style, **stroke)[0]
+    return ax.plot(steps, values, scalex=False, **style, **stroke)[0]
 
 
 def value_axis(s: Canvas, ax: Axes, chart: Chart, values: np.ndarray) -> None:

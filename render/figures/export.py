@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any
 from ...analysis.results import Evidence
 from ...assets import theme as themes
 from ...core.files import replacing, write_bytes
-from ...core.freshness import Product, Result, code_version, key_of
+from ...core.freshness import code_version, key_of
+from ...core.products import Product, Result, withdraw
 from . import numbers, wording
 from .catalogue import FIGURES, SWEEP_FIGURES, Entry
 from .cohort import Cohort
@@ -32,9 +33,11 @@ class Press(ABC):
     catalogue: Mapping[str, Entry]
     caption_macro: str
 
-    def __init__(self, subject: Subject | Cohort, folder: Path, key: str, source: str) -> None:
+    def __init__(
+        self, subject: Subject | Cohort, folder: Path, key: str, source: str, weights: str = ""
+    ) -> None:
         self.options, self.obstacle = subject.options, subject.obstacle
-        self.folder, self.key, self.source = folder, key, source
+        self.folder, self.key, self.source, self.weights = folder, key, source, weights
         self.theme = themes.load_theme(self.options.theme)
 
     @abstractmethod
@@ -60,8 +63,7 @@ class Press(ABC):
 
     def write(self, name: str, out: Path) -> Result:
         """The figure and its caption are one product, so that neither can fall behind the other."""
-        picture = out / f"{name}.{self.options.format}"
-        plain, tex = (out / "captions" / f"{name}.{kind}" for kind in ("txt", "tex"))
+        picture, plain, tex = self._files(name, out)
 
         def make() -> None:
             figure, caption = self.draw(name)
@@ -74,11 +76,21 @@ class Press(ABC):
         looks = replace(self.options, theme=""), self.theme, version("matplotlib")
         return self._product([picture, plain, tex], name, looks).ensure(make)
 
+    def withdraw(self, name: str, out: Path) -> bool:
+        """Remove our files of a figure that can no longer be drawn, so that no paper goes on showing it."""
+        return sum(withdraw(self.folder, file) for file in self._files(name, out)) > 0
+
+    def _files(self, name: str, out: Path) -> list[Path]:
+        return [
+            out / f"{name}.{self.options.format}",
+            *(out / "captions" / f"{name}.{kind}" for kind in ("txt", "tex")),
+        ]
+
     def _product(self, files: list[Path], *inputs: object) -> Product:
         scenes = HERE.parents[1] / "scenes"
         code = [code_version(HERE), code_version(themes.FOLDER), code_version(themes.FOLDER, "fonts/*.ttf")]
         code += [code_version(scenes, f"{module}.py") for module in ("layout", "lineup", "moments")]
-        return Product(self.folder / "cache", files, key_of(self.key, code, *inputs))
+        return Product(self.folder, files, key_of(self.key, code, *inputs), self.weights)
 
     def _metadata(self, name: str, caption: str) -> dict[str, Any]:
         """Without a date, so that every export has the same bytes."""
@@ -99,7 +111,8 @@ class RunPress(Press):
     catalogue, caption_macro = FIGURES, "caption"
 
     def __init__(self, subject: Subject, evidence: Callable[[], Evidence]) -> None:
-        super().__init__(subject, subject.run.folder, subject.run.key, f"run {subject.run.identity}")
+        run = subject.run
+        super().__init__(subject, run.folder, run.key, f"run {run.identity}", run.identity)
         self.subject, self.evidence = subject, evidence
 
     def write_numbers(self, out: Path) -> list[Result]:

@@ -47,6 +47,14 @@ class Subject:
     def window(self) -> np.ndarray:
         return self.options.window(self.run.steps)
 
+    def span(self, logs: bool = False) -> tuple[int, int]:
+        """The first and last step along a curve. Logged losses may start before the checkpoints do."""
+        first, last = self.run.steps[self.window[[0, -1]]].tolist()
+        if logs and not self.options.between:
+            steps = np.concatenate([self.run.curve(name).steps for name in self.run.logged])
+            first = int(steps[steps >= self.options.log_steps].min())
+        return first, last
+
     @property
     def last(self) -> int:
         return int(self.window[-1])
@@ -79,7 +87,10 @@ class Subject:
         entry = FIGURES[name]
         if entry.needs_keys and not self.run.key_frequencies:
             return f"this run has no key frequencies ({self.run.story.outcome.value})"
-        if "curve" in entry.shows and len(self.window) < 2:
+        is_logged = (
+            entry.takes_logs and len(self.window) > 0 and len(set(self.span(bool(self.run.logged)))) > 1
+        )
+        if "curve" in entry.shows and len(self.window) < 2 and not is_logged:
             return "a curve needs two checkpoints" + " after step 0" * self.options.log_steps
         if "strip" in entry.shows and len(self.strip) < 2:
             return "a film strip needs two different checkpoints"

@@ -49,7 +49,7 @@ class Logarithm(Storyboard):
     def _wave(self, beat: Span) -> None:
         clock = Clock(self.analysis, self.theme, self.moments.lead_clock, side=760, radius=270)
         dots = self.enter(Scatter(self.analysis, self.theme, clock), beat.first(), -30j)
-        self.drive(dots, dots.sort, Track().to(1, beat.part(0, 0.2)), Track().to(1, beat.part(0.4, 0.8)))
+        self.drive(dots, dots.rearrange, Track().to(1, beat.part(0, 0.2)), Track().to(1, beat.part(0.4, 0.8)))
         self.fade(beat.part(0.4, 0.5), 0, dots.before)
         self.reveal(beat.part(0.5, 0.6), dots.after)
         self.reveal(beat.part(0.75, 0.95), dots.thread, dots.zero)

@@ -55,7 +55,7 @@ class Coil(Panel):
         coil = self.along * side + self.places.real * end + 1j * self.places.imag
         arrived = np.sin(np.clip(sorted_ * 1.6 - 0.6 * ring.places / p, 0, 1) * np.pi / 2) ** 2
         self.dots.put(cloud + (coil - cloud) * arrived, 1 - 0.5 * self.places.real / self.radius * side * end)
-        thread = self.fine * side + self.fitted.real * end + 1j * self.fitted.imag
+        thread = self.fine * side + np.real(self.fitted) * end + 1j * np.imag(self.fitted)
         self.thread.path(thread[: int(len(thread) * np.clip((sorted_ * 1.6 - 0.9) / 0.7, 0, 1))])
         period = LENGTH * ring.period / (p - 1) / self.k
         starts = np.arange(np.ceil(counted)) * period - LENGTH / 2 + (self.radius + 48) * 1j

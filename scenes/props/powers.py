@@ -50,10 +50,10 @@ class Scatter(Panel):
 
     def __init__(self, analysis: Analysis, theme: Theme, clock: Clock) -> None:
         super().__init__(analysis, theme)
-        self.heights = 1j * clock.places[analysis.reference].imag
+        self.heights = 1j * np.imag(clock.places[analysis.reference])
         self.along = np.linspace(-0.5, 0.5, analysis.modulus) * LENGTH
         fine, wave = fitted_wave(analysis, clock)
-        self.thread = self.shape(theme.muted, 3, 0.7).path(fine + 1j * wave.imag)
+        self.thread = self.shape(theme.muted, 3, 0.7).path(fine + 1j * np.imag(wave))
         self.dots = self.number_dots(clock.dots.radius)
         top, below = -LENGTH / 2 - 30 + (clock.radius + 95) * 1j, -(clock.radius + 105) * 1j
         self.label("↑ each number’s position along one direction in the network", top, align="left")
@@ -61,6 +61,6 @@ class Scatter(Panel):
         self.before = self.label("in the usual order", below, theme.ink, 44)
         self.after = self.label("in order of logarithm", below, theme.accent, 44, bold=True)
 
-    def sort(self, grown: float, share: float) -> None:
+    def rearrange(self, grown: float, share: float) -> None:
         goals = self.along[self.analysis.arithmetic.places]
         self.dots.put(self.along + (goals - self.along) * share + self.heights * grown)

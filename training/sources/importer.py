@@ -7,10 +7,10 @@ from pathlib import Path
 
 from ...core.errors import UserError
 from ...core.files import replacing
-from ...core.freshness import Result
+from ...core.products import Result
 from ...core.progress import Reporter
-from ..folder import check_space, check_vacant, claimed
-from ..run import MANIFEST, STAGED, Run
+from ..folder import bytes_needed, check_space, check_vacant, claimed
+from ..run import CHOICES, MANIFEST, STAGED, Run
 from .location import Source, locate
 from .options import ImportOptions, as_flags
 
@@ -24,6 +24,7 @@ def import_run(
     options: ImportOptions,
     reporter: Reporter,
     finish: Callable[[Run], None],
+    overwrite: bool = False,
 ) -> Result:
     """`finish` may add files to the run before it appears."""
     was_stopped = (folder / STAGED).is_dir()
@@ -31,22 +32,29 @@ def import_run(
         with claimed(folder):
             _publish(folder)
     # Before any download.
-    existing = _existing(folder)
+    existing = _existing(folder, overwrite)
     source = locate(address)
     if folder.exists() and folder.samefile(source.path):
         raise UserError(f"{folder} is the source, which is never written to. Name a new folder for the run.")
     if existing:
-        _check_same(existing, source, options)
-        return Result(folder, was_stopped)
+        difference = _difference(existing, source, options)
+        if not difference:
+            return Result(folder, was_stopped)
+        if not overwrite:
+            raise UserError(
+                f"{folder} {difference}. Name a new folder, or replace that run with --overwrite."
+            )
+    if source.path.resolve().is_relative_to(folder.resolve() / "checkpoints"):
+        raise UserError(f"{source.path} belongs to the run that it would replace. Name a new folder.")
 
     from .reading import prove
 
     proved = prove(source, options, reporter)
-    check_space(
-        folder, len(proved.saved.checkpoints), proved.origin.shapes, "Make room, or name another disk."
-    )
+    count = len(proved.saved.checkpoints)
+    needed = bytes_needed(proved.settings, proved.origin.shapes, count, count)
+    check_space(folder, needed, "Make room, or name another disk.")
     with claimed(folder):
-        if _existing(folder):
+        if _existing(folder, overwrite) != existing:
             raise UserError(f"Another process has just written a run in {folder}. Name a new folder.")
         for killed in folder.glob(f"*{STAGED}"):
             shutil.rmtree(killed)
@@ -54,6 +62,7 @@ def import_run(
             reporter.note(note)
         with replacing(folder / STAGED) as partial:
             finish(proved.write(partial, reporter))
+            (folder / CHOICES).unlink(missing_ok=True)
         _publish(folder)
     return Result(folder, True)
 
@@ -68,25 +77,27 @@ def is_published(run: Run) -> bool:
 def _publish(folder: Path) -> None:
     """The manifest moves last. If this is stopped, the next import moves the rest."""
     staged = folder / STAGED
-    for entry in sorted(staged.iterdir(), key=lambda entry: entry.name == MANIFEST):
-        entry.replace(folder / entry.name)
-    staged.rmdir()
+    for file in sorted(filter(Path.is_file, staged.rglob("*")), key=lambda file: file.name == MANIFEST):
+        target = folder / file.relative_to(staged)
+        target.parent.mkdir(exist_ok=True)
+        file.replace(target)
+    Run.open(folder).remove_leftovers()
+    shutil.rmtree(staged)
 
 
-def _existing(folder: Path) -> Run | None:
+def _existing(folder: Path, overwrite: bool) -> Run | None:
     if not (folder / MANIFEST).exists():
         check_vacant(folder)
         return None
     run = Run.open(folder)
-    if not (run.origin and run.origin.source_digest):
-        raise UserError(f"{folder} holds a run that was not imported. Name a new folder.")
+    if not (overwrite or (run.origin and run.origin.source_digest)):
+        raise UserError(f"{folder} holds a run that was not imported. Name a new folder, or use --overwrite.")
     return run
 
 
-def _check_same(run: Run, source: Source, options: ImportOptions) -> None:
-    assert run.origin
-    if run.origin.source_digest != source.digest:
-        raise UserError(f"{run.folder} holds other weights, from {run.origin.source}. Name a new folder.")
+def _difference(run: Run, source: Source, options: ImportOptions) -> str | None:
+    if not run.origin or run.origin.source_digest != source.digest:
+        return "holds other weights" + (f", from {run.origin.source}" if run.origin else "")
     has = {name: value for name, value in asdict(run.settings).items() if name not in run.origin.unknown}
     has |= {"split_seed": run.origin.split_seed, "shuffle": run.origin.shuffle, "step": run.step}
     if options.split:
@@ -94,5 +105,5 @@ def _check_same(run: Run, source: Source, options: ImportOptions) -> None:
 
         split = stored_split(read_pairs(Path(options.split)), None, run.settings.modulus, {}, source.name)
         has["split"] = set(split.train) == set(run.task.train) and options.split
-    if changes := {name: value for name, value in options.given().items() if has.get(name) != value}:
-        raise UserError(f"{run.folder} was imported without {as_flags(changes)}. Name a new folder for that.")
+    changes = {name: value for name, value in options.given().items() if has.get(name) != value}
+    return f"was imported without {as_flags(changes)}" if changes else None
