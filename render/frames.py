@@ -56,6 +56,11 @@ class Painter:
             background_opacity=1,
         )
 
+    @property
+    def pixels(self) -> np.ndarray:
+        """[y, x, RGBA]"""
+        return self.camera.pixel_array
+
     def pose(self, time: float) -> list[Placed]:
         drawing = self.board.pose(time)
         if not self.shot.captions:
@@ -82,9 +87,9 @@ class Painter:
         return True
 
     def frame(self, time: float) -> np.ndarray:
-        """[y, x, RGBA], valid until the next call."""
+        """Valid until the next call."""
         self.paint(time)
-        return self.camera.pixel_array
+        return self.pixels
 
 
 @lru_cache(maxsize=1)
@@ -108,7 +113,7 @@ def write_stretch(stretch: Stretch) -> None:
         frame = None
         for number, (time, opacity) in enumerate(stretch.moments):
             if painter.paint(time, opacity) or frame is None:
-                drawn = av.VideoFrame.from_numpy_buffer(painter.camera.pixel_array, "rgba")
+                drawn = av.VideoFrame.from_numpy_buffer(painter.pixels, "rgba")
                 frame = reformatter.reformat(drawn, format=pixels, threads=1, **colour)
             frame.pts = number
             container.mux(stream.encode(frame))

@@ -35,7 +35,7 @@ def made(tmp_path_factory):
     folder = tmp_path_factory.mktemp("made") / "run"
     command = [Path(sys.executable).with_name("grokfilm"), "make", folder, *SMALL, "--quality", "draft"]
     printed = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
-    assert [line.split()[0] for line in printed.splitlines()] == ["made"] * 3
+    assert [line.split()[0] for line in printed.splitlines()] == ["made"] * 4
     return folder
 
 
