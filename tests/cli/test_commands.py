@@ -40,11 +40,12 @@ def made(tmp_path_factory):
 
 
 def test_make_leaves_a_film_that_decodes_whole(made):
+    titles = [entry.title for name, entry in CHAPTERS.items() if not name.startswith("log")]
     with av.open(made / "videos/film.mp4") as film:
         audio, seconds = film.streams.audio[0], film.duration / av.time_base
         assert (audio.codec_context.name, audio.rate, audio.channels) == ("aac", 48_000, 2)
         assert len(film.streams.subtitles) == 1
-        assert [c["metadata"]["title"] for c in film.chapters()] == [e.title for e in CHAPTERS.values()]
+        assert [c["metadata"]["title"] for c in film.chapters()] == titles
         times = [frame.time for frame in film.decode(video=0)]
     assert 240 <= seconds <= 360
     assert times == pytest.approx([i / FPS for i in range(round(seconds * FPS))], abs=1e-3)
