@@ -11,7 +11,6 @@ from ..core.cache import turn_at
 from ..core.errors import UserError
 from ..core.files import remove, replacing
 from ..core.freshness import code_version, key_of
-from ..core.memory import recycling
 from ..core.products import CACHE, Product
 from ..core.progress import SILENT, Reporter
 from ..training.run import Run
@@ -121,9 +120,10 @@ def _feature(
 
 
 def _rows(run: Run, measure: Callable[[int], Row], label: str, reporter: Reporter) -> Iterator[Row]:
+    from ..training.cores import at_full_speed
     from .measure import over_checkpoints
 
-    with recycling(), reporter.task(label, len(run.steps)) as advance:
+    with at_full_speed(), reporter.task(label, len(run.steps)) as advance:
         for done, row in enumerate(over_checkpoints(run, measure), 1):
             yield row
             advance(done, "")

@@ -26,10 +26,10 @@ def choose_sum(ring: Arithmetic, trained: np.ndarray, right: np.ndarray) -> tupl
         if (candidates & wish).any():
             candidates = candidates & wish
     # Once most sums are right, a later loss spike should not count as unlearning them.
-    learnt = np.zeros((p, p), dtype=int)
     peak = max(range(len(right)), key=lambda index: np.count_nonzero(right[index]))
-    for index in range(peak + 1):
-        learnt[~right[index]] = index + 1
+    backwards = right.reshape(len(right), -1)[: peak + 1].take(np.flatnonzero(candidates), axis=1)[::-1]
+    learnt = np.zeros((p, p), dtype=int)
+    learnt[candidates] = np.where(backwards.all(0), 0, peak + 1 - backwards.argmin(0))
     median = np.sort(learnt[candidates])[candidates.sum() // 2]
     distance = np.where(candidates & (learnt == median), np.hypot(start - 0.75 * p, b - 0.6 * p), np.inf)
     first, second = divmod(int(distance.argmin()), p)

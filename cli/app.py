@@ -42,6 +42,8 @@ def _build() -> App:
         name="grokfilm",
         help="Train the transformer that groks modular addition, and film what happens inside it.",
         default_parameter=Parameter(negative=()),
+        # Markdown costs a third of the time that `--help` takes.
+        help_format="plaintext",
         result_action="return_value",
         suppress_keyboard_interrupt=False,
     )

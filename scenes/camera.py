@@ -49,6 +49,8 @@ class BatchCamera(Camera):
         self.pen = cairo.Context(
             cairo.ImageSurface.create_for_data(self.pixel_array.data, cairo.FORMAT_ARGB32, *size)
         )
+        # Most text stays where it was in the last frame.
+        self._text = lru_cache(maxsize=256)(self._set_text)
         self.pen.set_line_cap(cairo.LINE_CAP_ROUND)
         self.pen.set_line_join(cairo.LINE_JOIN_ROUND)
 
@@ -75,8 +77,8 @@ class BatchCamera(Camera):
         self.pen.set_source_rgb(blue, green, red)
         self.pen.paint_with_alpha(opacity)
 
-    def to_pixels(self, points: np.ndarray, placed: Placed) -> np.ndarray:
-        z = (flat(points) * placed.scale + placed.shift).conj()
+    def to_pixels(self, points: np.ndarray, scale: float, shift: complex) -> np.ndarray:
+        z = (flat(points) * scale + shift).conj()
         return z * self.zoom + self.middle
 
     def _dip(self, shape: Shape, placed: Placed) -> None:
@@ -85,7 +87,7 @@ class BatchCamera(Camera):
 
     def _draw_shape(self, shape: Shape, placed: Placed) -> None:
         self._dip(shape, placed)
-        _trace(self.pen, self.to_pixels(shape.points, placed), shape.is_straight)
+        _trace(self.pen, self.to_pixels(shape.points, placed.scale, placed.shift), shape.is_straight)
         if shape.stroke_width:
             width = shape.stroke_width * self.cairo_line_width_multiple * placed.scale
             self.pen.set_line_width(width * self.zoom)
@@ -94,16 +96,22 @@ class BatchCamera(Camera):
             self.pen.fill()
 
     def _stamp_text(self, label: Label, placed: Placed) -> None:
-        z = self.to_pixels(label.points, placed)
+        stamp, at = self._text(label.points.tobytes(), placed.scale, placed.shift)
+        self._dip(label, placed)
+        self.pen.mask_surface(stamp, at.real, at.imag)
+
+    def _set_text(self, points: bytes, scale: float, shift: complex) -> tuple[cairo.ImageSurface, complex]:
+        z = self.to_pixels(np.frombuffer(points).reshape(-1, 3), scale, shift)
         start = np.round(z[0] * SUBPIXELS) / SUBPIXELS
         corner = complex(math.floor(start.real), math.floor(start.imag))
         outline = np.rint((z - z[0] + start - corner).view(float) * PRECISION).astype(np.int32)
         stamp, offset = _text_stamp(outline.tobytes())
-        self._dip(label, placed)
-        self.pen.mask_surface(stamp, corner.real + offset.real, corner.imag + offset.imag)
+        return stamp, corner + offset
 
     def _stamp_dots(self, dots: Dots, placed: Placed) -> None:
-        across = self.to_pixels(np.array([dot.points[::8] for dot in dots.submobjects]), placed)
+        across = self.to_pixels(
+            np.array([dot.points[::8] for dot in dots.submobjects]), placed.scale, placed.shift
+        )
         centres = np.rint(across.mean(1).view(float).reshape(-1, 2) * SUBPIXELS).astype(int).tolist()
         radii = np.round(np.abs(across[:, 0] - across[:, 1]) * 4) / 8
         for dot, (x, y), radius in zip(dots.submobjects, centres, radii.tolist(), strict=True):
@@ -113,7 +121,7 @@ class BatchCamera(Camera):
             self.pen.mask_surface(stamp, x // SUBPIXELS - reach, y // SUBPIXELS - reach)
 
     def _paint_heatmap(self, heatmap: Heatmap, placed: Placed) -> None:
-        corner, *_, opposite = np.round(self.to_pixels(heatmap.points, placed))
+        corner, *_, opposite = np.round(self.to_pixels(heatmap.points, placed.scale, placed.shift))
         size, cells, pen = opposite - corner, heatmap.pixel_array, self.pen
         if min(size.real, size.imag) < 1:
             return

@@ -7,12 +7,13 @@ from tempfile import TemporaryDirectory
 from PIL import Image
 
 from grokfilm import api
+from grokfilm.core.progress import SILENT
 from grokfilm.render import stretches
 from grokfilm.render.figures.catalogue import FIGURES
 from grokfilm.render.video import Studio
 from grokfilm.scenes.catalogue import CHAPTERS, SCENES
 
-RUN, DOCS = "output/run", Path("docs")
+RUN, MULTIPLYING, DOCS = "output/run", "output/multiply", Path("docs")
 
 
 def keep(picture: Path, name: str, caption: str, width: int) -> str:
@@ -31,10 +32,16 @@ def in_pairs(cells: list[str]) -> str:
 
 
 def main(scratch: Path) -> None:
-    studio, stills = Studio(api.analyse(RUN), api.VideoOptions(voice="none")), []
-    for scene in (*CHAPTERS, "spectrum", "progress"):
-        poster = scratch / f"{scene}.png"
-        stretches.draw_poster(studio.shots(studio.timeline([scene]))[0], poster)
+    api.train(MULTIPLYING, operation="multiply", steps=8000)
+    stills = []
+    for scene in (*(name for name in CHAPTERS if name != "log"), "spectrum", "progress"):
+        studio = Studio(
+            api.analyse(MULTIPLYING if scene == "logarithm" else RUN), api.VideoOptions(voice="none")
+        )
+        shot = studio.shots(studio.timeline([scene]))[0]
+        poster = Path(
+            shutil.copy(*stretches.draw([stretches.poster_of(shot)], "", SILENT), scratch / f"{scene}.png")
+        )
         stills.append(keep(poster, f"scene-{scene}", SCENES[scene].title, 800))
 
     api.figure(RUN, options=api.FigureOptions(format="png"), out=scratch)
@@ -49,7 +56,8 @@ def main(scratch: Path) -> None:
     shutil.copy(gif.path, DOCS)
     sections = (
         "# Gallery",
-        "All from the default run, reduced in size. `make gallery` remakes this page.",
+        "From the default run, bar `logarithm`, which is of multiplication. Pictures are reduced in size. "
+        "`make gallery` remakes this page.",
         "## Scenes",
         "[Videos](videos.md) gives the options.",
         in_pairs(stills),

@@ -41,7 +41,9 @@ def updates(model, settings, task):
         model.parameters(), lr=settings.lr, betas=(0.9, 0.98), weight_decay=settings.weight_decay
     )
     schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: min(step / 10, 1))
-    tokens, answers = tokens_of(task.train, task.modulus), torch.as_tensor(task.answers[task.train])
+    device = model.w["W_E"].device
+    tokens = tokens_of(task.train, task.modulus).to(device)
+    answers = torch.as_tensor(task.answers[task.train], device=device)
     while True:
         loss = model.loss(tokens, answers)
         loss.backward()

@@ -11,8 +11,8 @@ from safetensors import SafetensorError
 
 from ..core.errors import UserError
 from ..core.files import write_bytes
-from ..core.memory import recycling
 from ..core.progress import Reporter
+from .cores import at_full_speed
 from .run import Run
 from .trainer import Trainer
 
@@ -39,7 +39,7 @@ def train_to_end(run: Run, device: str, reporter: Reporter) -> Run:
     wanted = set(run.settings.checkpoint_steps())
     stops = sorted(stop for stop in wanted.union(range(0, last, STEPS_PER_READ)) if stop > run.step)
     committed_at, tested = -math.inf, ""
-    with recycling(), reporter.task("Training", last, run.step) as advance:
+    with at_full_speed(), reporter.task("Training", last, run.step) as advance:
         for stop in stops:
             log += _train_until(trainer, stop)
             loss = log[-1]

@@ -45,11 +45,11 @@ class Attended:
     """[d_model]: the stream if every head attended to `=` alone."""
     W_O: Tensor
 
-    def read(self, matrix: Tensor, bias: Tensor) -> Tensor:
+    def read(self, matrix: Tensor, bias: Tensor, relu: bool = False) -> Tensor:
         """stream @ matrix.T + bias, as [pair, row of matrix]."""
         per_head = (self.W_O.T @ matrix.T).unflatten(0, (len(self.values), -1))
         table = torch.cat([(self.values @ per_head).flatten(0, 1), (matrix @ self.base + bias)[None]])
-        return self.pairs.mix(table, self.shares)
+        return self.pairs.mix(table, self.shares, relu)
 
 
 def attend(w: Weights, pairs: Pairs) -> Attended:
@@ -71,7 +71,7 @@ def attend(w: Weights, pairs: Pairs) -> Attended:
 def forward(w: Weights, pairs: Pairs, dtype: torch.dtype | None = None) -> tuple[Tensor, Tensor]:
     """Logits [pair, output] and activations [pair, neuron]. `dtype` is that of the one big product."""
     stream = attend(w, pairs)
-    activations = stream.read(w["W_in"], w["b_in"]).relu_()
+    activations = stream.read(w["W_in"], w["b_in"], relu=True)
     direct = stream.read(w["W_U"].T, w["b_out"] @ w["W_U"] + w.get("b_U", 0))
     W_L = w["W_U"].T @ w["W_out"]
     if dtype in (None, activations.dtype):

@@ -11,6 +11,8 @@ from torch.nn.functional import embedding_bag, pad
 
 from .task import Task
 
+aten: Any = torch.ops.aten
+
 
 def bags(labels: Tensor, count: int) -> tuple[Tensor, Tensor]:
     """Positions in `labels` sorted by label, and where each of `count` labels starts among them."""
@@ -29,16 +31,18 @@ class Pairs:
         self.answers = torch.from_numpy(task.answers[indices]).to(device)
         self.token_rows = torch.from_numpy(np.stack([indices // p, p + indices % p])).to(device)
         """[position, pair]"""
+        self.is_sparse = device == "cpu"
+        """A sparse product is twice as fast on a CPU, and Apple's GPUs have none."""
         self._base_row = 2 * p * heads
         rows = self.token_rows.T[:, None] + 2 * p * torch.arange(heads, device=device)[:, None]
         self.table_rows = pad(rows.flatten(1), (0, 1), value=self._base_row)
 
-    def mix(self, table: Tensor, shares: Tensor) -> Tensor:
+    def mix(self, table: Tensor, shares: Tensor, relu: bool) -> Tensor:
         """Σ shares[pair, j] · table[table_rows[pair, j]].
 
         Two table rows per head cost a sixteenth of the dense product that they replace.
         """
-        mixed: Any = _Mix.apply(table, shares, self)
+        mixed: Any = _Mix.apply(table, shares, self, relu)
         return mixed
 
     def spread(self, grad: Tensor, shares: Tensor) -> Tensor:
@@ -48,11 +52,18 @@ class Pairs:
 
     def overlaps(self, grad: Tensor, table: Tensor) -> Tensor:
         """[pair, j]: each pair's gradient dotted with the table rows that it uses."""
-        if not grad.is_cpu:
-            # Apple's GPUs have no sparse products.
-            return torch.stack([(table[rows] * grad).sum(1) for rows in self.table_rows.T], dim=1)
-        used = self._pattern.to(grad.dtype)
-        return torch.sparse.sampled_addmm(used, grad, table.T, beta=0).values().view(len(grad), -1)
+        if self.is_sparse:
+            dots = torch.sparse.sampled_addmm(self._pattern.to(grad.dtype), grad, table.T, beta=0).values()
+        else:
+            dots = aten._embedding_bag_per_sample_weights_backward(grad, table, *self._by_pair, 0)
+        return dots.view(len(grad), -1)
+
+    @cached_property
+    def _by_pair(self) -> tuple[Tensor, Tensor, Tensor]:
+        """Every table row that is used, where each pair's start, and the pair that uses each."""
+        rows, each = self.table_rows.flatten(), self.table_rows.shape[1]
+        cells = torch.arange(len(rows), device=rows.device)
+        return rows, cells[::each].contiguous(), cells // each
 
     @cached_property
     def _by_table_row(self) -> tuple[Tensor, Tensor, Tensor]:
@@ -71,10 +82,16 @@ class _Mix(torch.autograd.Function):
     """embedding_bag's own gradient sorts its indices on every step and takes several times as long."""
 
     @staticmethod
-    def forward(ctx: Any, table: Tensor, shares: Tensor, pairs: Pairs) -> Tensor:
+    def forward(ctx: Any, table: Tensor, shares: Tensor, pairs: Pairs, relu: bool) -> Tensor:
         ctx.table, ctx.shares, ctx.pairs = table.detach(), shares.detach(), pairs
-        return embedding_bag(pairs.table_rows, ctx.table, per_sample_weights=ctx.shares, mode="sum")
+        mixed = embedding_bag(pairs.table_rows, ctx.table, per_sample_weights=ctx.shares, mode="sum")
+        ctx.activations = mixed.relu_().detach() if relu else None
+        return mixed
 
     @staticmethod
-    def backward(ctx: Any, *grads: Tensor) -> tuple[Tensor, Tensor, None]:
-        return ctx.pairs.spread(grads[0], ctx.shares), ctx.pairs.overlaps(grads[0], ctx.table), None
+    def backward(ctx: Any, *grads: Tensor) -> tuple[Tensor, Tensor, None, None]:
+        grad = grads[0]
+        if ctx.activations is not None:
+            # In place: a third array of this size would push the other two out of the cache.
+            aten.threshold_backward.grad_input(grad, ctx.activations, 0, grad_input=grad)
+        return ctx.pairs.spread(grad, ctx.shares), ctx.pairs.overlaps(grad, ctx.table), None, None

@@ -34,7 +34,8 @@ def test_seed_zero_starts_where_the_papers_run_did():
         Settings(modulus=7, d_model=8, heads=1, neurons=8, train_fraction=0.05),
     ],
 )
-def test_logits_and_gradients_equal_the_textbooks(settings):
+@pytest.mark.parametrize("is_sparse", [True, False])
+def test_logits_and_gradients_equal_the_textbooks(settings, is_sparse):
     task, generator = task_of(settings), torch.Generator().manual_seed(1)
     # Larger weights and non-zero biases, so that attention is far from uniform and every term counts.
     weights = {
@@ -42,7 +43,7 @@ def test_logits_and_gradients_equal_the_textbooks(settings):
         for name, w in initial_weights(settings).items()
     }
     pairs, tokens = Pairs(task, task.train, settings.heads), tokens_of(task.train, settings.modulus)
-    textbook = Textbook(weights)
+    textbook, pairs.is_sparse = Textbook(weights), is_sparse
     logits, activations = forward(weights, pairs)
     torch.testing.assert_close((logits, activations), textbook(tokens))
     losses(logits, pairs.answers).mean().backward()
