@@ -5,6 +5,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from ..core.errors import UserError
+from ..core.files import user_path
 from ..core.products import Result
 from ..core.progress import SILENT, Reporter
 from ..render import script
@@ -30,7 +31,7 @@ def compare(
         raise UserError("between, duration and natural_order do not apply to a comparison. Leave them out.")
     with _lined_up(runs, labels, reporter) as lineup:
         studio = ComparisonStudio(lineup, options, reporter)
-        return studio.render(SCENE, Path(out) if out else Path(runs[0]) / "videos")
+        return studio.render(SCENE, user_path(out or Path(runs[0]) / "videos"))
 
 
 def write_compare_script(path: Folder) -> Path:
@@ -53,6 +54,7 @@ def _lined_up(runs: Sequence[Folder], labels: Sequence[str], reporter: Reporter)
     if isinstance(labels, str) or len(labels) not in (0, len(runs)):
         raise UserError(f"Give one label for each of the {len(runs)} runs, or none.")
     # Every folder is opened first, so that a mistyped one does not cost an analysis of the others.
+    runs = [user_path(run) for run in runs]
     folders = [Run.open(Path(run)).folder.resolve() for run in runs]
     for run, folder in zip(runs, folders, strict=True):
         if folders.count(folder) > 1:
@@ -61,4 +63,4 @@ def _lined_up(runs: Sequence[Folder], labels: Sequence[str], reporter: Reporter)
         # Always in one order, or two comparisons could wait for each other.
         for folder in sorted(folders):
             turns.enter_context(turn(folder, reporter))
-        yield Lineup(tuple(analyse(run, reporter=reporter) for run in runs), tuple(labels))
+        yield Lineup(tuple(analyse(run, reporter=reporter) for run in runs), tuple(map(str, labels)))

@@ -1,11 +1,11 @@
 """The interactive page."""
 
 from functools import partial
-from pathlib import Path
 
 from ..analysis.choices import BY_RULE, Choices
 from ..analysis.sums_model import sums_at
 from ..core.errors import UserError
+from ..core.files import user_path
 from ..core.products import Result
 from ..core.progress import SILENT, Reporter
 from ..render.explorer.export import write_page
@@ -22,7 +22,8 @@ def explore(
     reporter: Reporter = SILENT,
 ) -> Result:
     """Write one self-contained page of the run. `out` is a folder for it, or a name that ends in .html."""
-    path = Path(out or run)
+    run = user_path(run)
+    path = user_path(out or run)
     if not out or path.is_dir() or path.suffix.lower() not in (".html", ".htm"):
         path /= PAGE
     if out and path.parent.is_file():

@@ -6,15 +6,17 @@ from typing import Unpack
 
 from ..assets.theme import load_theme
 from ..core.errors import UserError
+from ..core.files import user_path
 from ..core.products import Result, outdated
 from ..core.progress import SILENT, Reporter
 from ..render import script
+from ..render.facts import NO_RUN_YET
 from ..render.figures.options import FOR_A_PAPER
 from ..render.figures.subject import Subject
 from ..render.options import USUAL, VideoOptions
 from ..render.video import Studio
-from ..render.voices import Piper, choose_voice
-from ..scenes.catalogue import FILM, SCENES
+from ..render.voices import Piper, Recordings, choose_voice
+from ..scenes.catalogue import CHAPTERS, FILM, SCENES
 from ..training.plan import plan
 from ..training.settings import TrainOptions
 from .checks import doctor
@@ -33,29 +35,33 @@ def make(
     **settings: Unpack[TrainOptions],
 ) -> list[Result]:
     """Train, analyse, and write the film, the overview GIF, the progress figure and the page, as needed."""
-    intended = plan(Path(run), Path(config) if config else None, settings, overwrite)
+    run = user_path(run)
+    intended = plan(run, Path(config) if config else None, settings, overwrite)
     if intended.has_work:
-        _rehearse(Path(run), options)
+        _rehearse(run, options, reporter)
     intended.carry_out(reporter)
     gif = replace(options, format="gif", fps=None, quality="draft" if options.quality == "draft" else None)
     with turn(run, reporter):
-        analysis, videos = analyse(run, reporter=reporter), Path(run) / "videos"
+        analysis, videos = analyse(run, reporter=reporter), run / "videos"
         results = [Studio(analysis, options, reporter).render(FILM, videos)]
         if SCENES["overview"].suits(analysis):
             results.append(Studio(analysis, gif, reporter).render("overview", videos))
         if not Subject(analysis, FOR_A_PAPER).obstacle("progress"):
             results += figure(run, "progress", reporter=reporter)
         results.append(explore(run, reporter=reporter))
-        _note_outdated(Path(run), analysis.identity, reporter)
+        _note_outdated(run, analysis.identity, reporter)
     return results
 
 
-def _rehearse(run: Path, options: VideoOptions) -> None:
+def _rehearse(run: Path, options: VideoOptions, reporter: Reporter) -> None:
     """Fail before training on whatever would fail after it."""
     load_theme(options.theme)
-    if options.script:
-        script.check_beats(options.script)
+    beats = script.read_script(options.script, NO_RUN_YET)
+    if options.burn_captions:
+        script.check_drawable(beats)
     voice = choose_voice(options.voice, options.rate, run)
+    if isinstance(voice, Recordings):
+        _audition(voice, options.script, reporter)
     if problems := [
         f"{check.name}: {check.detail}"
         for check in doctor(options.voice if isinstance(voice, Piper) else "none")
@@ -63,6 +69,24 @@ def _rehearse(run: Path, options: VideoOptions) -> None:
     ]:
         raise UserError("\n".join(problems))
     voice.load()
+
+
+def _audition(voice: Recordings, own_script: Path | None, reporter: Reporter) -> None:
+    """Which beats are spoken depends on what the run does, so only the certain ones can be required now."""
+    spoken = {
+        beat: always and chapter.need is None
+        for beat, always in script.spoken_beats(own_script).items()
+        if (chapter := CHAPTERS.get(beat.partition(".")[0]))
+    }
+    missing = voice.missing(spoken)
+    wanted = [beat for beat, is_certain in spoken.items() if is_certain or beat not in missing]
+    voice.check(wanted)
+    for beat in wanted:
+        voice.listen(beat)
+    if missing:
+        reporter.note(
+            f"Depending on what the run does, the film may need recordings for {', '.join(missing)}."
+        )
 
 
 def _note_outdated(run: Path, weights: str, reporter: Reporter) -> None:

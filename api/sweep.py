@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 
 from ..core.cluster import connect
 from ..core.errors import UserError
-from ..core.files import in_words, write_bytes
+from ..core.files import in_words, user_path, write_bytes
 from ..core.progress import SILENT, Reporter
 from ..core.workers import Lost, share_cores, work_locally
 from ..training.folder import check_space
@@ -54,7 +54,7 @@ def sweep(
     Settings that are not given keep the values of the folder's last sweep. A run that fails raises
     nothing: see `Sweep.failed`. With `dry_run`, the grid is checked and nothing is written.
     """
-    folder = Path(folder)
+    folder = user_path(folder)
     if scheduler is not None and workers is not None:
         raise UserError("workers counts local processes, and a scheduler brings its own. Give one of them.")
     asked = gather_options(Path(config) if config else None, settings)

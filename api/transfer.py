@@ -1,12 +1,13 @@
 """Weights in from other programs, and out to them."""
 
-from pathlib import Path
-
 from ..analysis.choices import Choices
+from ..core.errors import as_number
+from ..core.files import user_path
 from ..core.products import Result
 from ..core.progress import SILENT, Reporter
 from ..training import export as exporter
 from ..training.run import Run
+from ..training.settings import LIMITS
 from ..training.sources import importer
 from ..training.sources.options import NO_OPTIONS, ImportOptions
 from .stages import DEFAULT_RUN, Folder
@@ -27,11 +28,12 @@ def import_run(
             Choices(reference=importer.PUBLISHED_STEP).save(imported.folder)
             reporter.note(f"The reference is step {importer.PUBLISHED_STEP:,}, which the paper analyses.")
 
-    return importer.import_run(source, Path(run), options, reporter, follow_the_paper, overwrite)
+    return importer.import_run(source, user_path(run), options, reporter, follow_the_paper, overwrite)
 
 
 def export(
     run: Folder = DEFAULT_RUN, *, layout: str = "paper", step: int | None = None, out: Folder | None = None
 ) -> Result:
     """Write a checkpoint, the last by default, as a state dict in the paper's or TransformerLens' layout."""
-    return exporter.export(Run.open(Path(run)), layout, step, Path(out) if out else None)
+    step = None if step is None else as_number("step", step, 0, LIMITS["steps"][1])
+    return exporter.export(Run.open(user_path(run)), layout, step, user_path(out) if out else None)

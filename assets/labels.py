@@ -2,10 +2,12 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u2060\ufeff\ufffe\uffff]")
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,11 @@ def as_said(value: float) -> str:
         return f"{round(value):,}" if value >= 3 else f"{value:.2g}" if value >= 1 else f"{value:.1g}"
     digit, exponent = f"{value:.0e}".split("e")
     return f"{digit}×10{str(int(exponent)).translate(SUPERSCRIPTS)}"
+
+
+def as_prose(text: str) -> str:
+    """On one line, with accents joined to their letters and without a word processor's invisible marks."""
+    return " ".join(unicodedata.normalize("NFC", INVISIBLE.sub("", text)).split())
 
 
 def capitalised(text: str) -> str:

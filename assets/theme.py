@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ..core.errors import UserError, unknown
-from ..core.files import read_toml
+from ..core.errors import UserError, as_choice
+from ..core.files import read_keys, read_toml, user_path
 
 FOLDER = Path(__file__).parent
 REGULAR_FONT = FOLDER / "fonts" / "SourceSans3-Regular.ttf"
@@ -68,17 +68,16 @@ def ramp(stops: tuple[str, ...], count: int = 256) -> np.ndarray:
 
 def load_theme(name: str | Path = "dark") -> Theme:
     """A built-in theme, or a TOML file that changes some colours of the one named by its `base`."""
-    path = FOLDER / "themes" / f"{name}.toml" if name in BUILT_IN else Path(name)
-    if not path.suffix and not path.exists():
-        raise UserError(f"{unknown('theme', str(name), BUILT_IN)} A TOML file works too.")
-    changes = read_toml(path)
-    base = changes.pop("base", "dark")
-    if base not in BUILT_IN:
-        raise UserError(f"{path}: {unknown('base', base, BUILT_IN)}")
+    path = user_path(name)
+    if name in BUILT_IN or not (path.suffix or path.is_file()):
+        try:
+            path = FOLDER / "themes" / f"{as_choice('theme', str(name), BUILT_IN)}.toml"
+        except UserError as error:
+            raise UserError(f"{error} A TOML file works too.") from None
+    changes = read_keys(path, "colour", ["base", *Theme.__annotations__])
+    base = as_choice("base", changes.pop("base", "dark"), BUILT_IN, path)
     colours = read_toml(FOLDER / "themes" / f"{base}.toml")
     for key, value in changes.items():
-        if key not in colours:
-            raise UserError(f"{path}: {unknown('colour', key, colours)}")
         _check(path, key, value, isinstance(colours[key], list))
     merged: dict[str, Any] = {
         k: tuple(v) if isinstance(v, list) else v for k, v in (colours | changes).items()

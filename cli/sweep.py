@@ -1,5 +1,6 @@
 """The `sweep` command."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated, Any, TypedDict
 
@@ -53,7 +54,7 @@ def sweep(
     print(_table(done))
     for trial in done.failed:
         print(f"{trial.folder.name} failed. {trial.error}")
-    print(f"Wrote {done.table}. For figures: grokfilm figure {folder}", flush=True)
+    print(f"Wrote {done.table}. For figures: grokfilm figure {shlex.quote(str(folder))}", flush=True)
     if done.failed:
         raise UserError(
             f"{len(done.failed):,} of {len(done.trials):,} runs failed. The same command tries them again."

@@ -2,17 +2,25 @@
 
 import glob
 import os
+import re
 import shutil
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from .errors import UserError
+from .errors import UserError, as_choice
 
 MAX_TEXT_BYTES = 1_000_000
 PARTIAL = ".partial-"
+# What a word processor makes of quotes, spaces and hyphens. Our TOML files hold no prose to spoil.
+AS_TYPED = str.maketrans("“”„‘’‚\u00a0\u202f–−‑", "\"\"\"'''  ---")
+
+
+def user_path(path: str | Path) -> Path:
+    """No shell expands the ~ in --out=~/talk or in a notebook, and a folder named ~ is a trap to delete."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (Path.expanduser fails on a name such as ~draft)
 
 
 @contextmanager
@@ -55,23 +63,44 @@ def write_bytes(path: Path, content: bytes) -> None:
         os.fsync(file.fileno())
 
 
-def read_text(path: Path) -> str:
-    """A settings, theme or script file."""
+def read_text(path: Path, most_bytes: int = MAX_TEXT_BYTES) -> str:
+    """A file that the user wrote."""
+    path = user_path(path)
     if not path.is_file():
-        raise UserError(f"There is no file {path}.")
-    if path.stat().st_size > MAX_TEXT_BYTES:
-        raise UserError(f"{path} is over the limit of {MAX_TEXT_BYTES:,} bytes for a text file.")
+        raise UserError(f"{path} is a folder. Name a file." if path.is_dir() else f"There is no file {path}.")
+    if path.stat().st_size > most_bytes:
+        raise UserError(f"{path} is over the limit of {most_bytes:,} bytes for a text file.")
     try:
-        return path.read_text(encoding="utf-8-sig")
+        text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
-        raise UserError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
+        raise UserError(f"{path} is not UTF-8 text. Save it again as plain text in UTF-8.") from None
+    if not text.strip():
+        raise UserError(f"{path} is empty. Save it again, or leave it out.")
+    return text
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    text = read_text(path).translate(AS_TYPED)
     try:
-        return tomllib.loads(read_text(path))
-    except tomllib.TOMLDecodeError as error:
-        raise UserError(f"{path} is not valid TOML: {error}.") from None
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        number = re.search(r"at line (\d+)", str(error))
+        line = text.split("\n")[int(number[1]) - 1] if number else text.strip().split("\n")[-1]
+        raise UserError(
+            f"{path} is not valid TOML: {error}, in {line.strip()[:60]!r}. "
+            'Write lines like name = 0.5 or name = "text".'
+        ) from None
+
+
+def read_keys(path: Path, kind: str, valid: Collection[str]) -> dict[str, Any]:
+    """A TOML file whose keys are among `valid`, and spelt as they are there."""
+    values: dict[str, Any] = {}
+    for key, value in read_toml(path).items():
+        name = as_choice(kind, key, valid, path)
+        if name in values:
+            raise UserError(f"{path} sets {name} twice. Keep one.")
+        values[name] = value
+    return values
 
 
 def in_words(size: int) -> str:

@@ -9,12 +9,18 @@ from datetime import timedelta
 
 import srt
 
-from .script import Word
-
 LINE_LENGTH = 42
 SHORTEST, LONGEST = 5 / 6, 7.0
 # A sentence with fewer letters is over too soon to read, so it shares a caption.
 BRIEF = 18
+LETTERS_PER_SECOND = 16.5
+
+
+@dataclass(frozen=True)
+class Word:
+    shown: str
+    spoken: str
+
 
 Words = tuple[Word, ...]
 
@@ -35,8 +41,12 @@ def spoken(words: Words) -> str:
     return " ".join(word.spoken for word in words)
 
 
+def reading_time(words: Words) -> float:
+    return len(spoken(words)) / LETTERS_PER_SECOND
+
+
 def ends_sentence(words: Words) -> bool:
-    return bool(re.search(r"[.?!…][\"'”’)]*$", words[-1].shown))
+    return bool(re.search(r"[.?!…][\"'”’“»)]*$", words[-1].shown))
 
 
 def wrap(text: str) -> list[str]:
@@ -57,18 +67,18 @@ def split(words: Words, seconds: Callable[[Words], float]) -> list[Words]:
         if end == len(words) or ends_sentence(words[:end]):
             sentence, start = words[start:end], end
             brief = sentences and min(len(spoken(sentences[-1])), len(spoken(sentence))) < BRIEF
-            if brief and _fits(sentences[-1] + sentence):
+            if brief and fits(sentences[-1] + sentence):
                 sentence = sentences.pop() + sentence
             sentences.append(sentence)
     return [piece for sentence in sentences for piece in _halve(sentence, seconds)]
 
 
-def _fits(words: Words) -> bool:
+def fits(words: Words) -> bool:
     return len(textwrap.wrap(shown(words), LINE_LENGTH)) <= 2
 
 
 def _halve(words: Words, seconds: Callable[[Words], float]) -> list[Words]:
-    if len(words) == 1 or (_fits(words) and seconds(words) <= LONGEST - 0.1):
+    if len(words) == 1 or (fits(words) and seconds(words) <= LONGEST - 0.1):
         return [words]
 
     def awkwardness(cut: int) -> float:
@@ -86,7 +96,7 @@ def as_srt(captions: Sequence[Caption]) -> str:
             None,
             timedelta(seconds=c.start),
             timedelta(seconds=c.end),
-            re.sub(r"([<\\])", "\\1\u2060", c.text),
+            re.sub(r"([<{\\])", "\\1\u2060", c.text),
         )
         for c in captions
     )

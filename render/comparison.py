@@ -12,9 +12,10 @@ from ..assets.theme import FOLDER
 from ..core.progress import SILENT, Reporter
 from ..scenes.catalogue import CIRCUIT, Entry, Staging
 from ..scenes.lineup import SETTINGS, Lineup
+from .captions import Word
 from .facts import Facts, facts_of, whole
 from .options import VideoOptions
-from .script import Beat, Word, read_script
+from .script import Beat, read_script
 from .video import Studio
 
 SCENE = "compare"

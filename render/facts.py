@@ -15,6 +15,25 @@ from ..scenes.moments import Moments
 
 Facts = dict[str, str | bool]
 
+_WORDS = """
+    modulus sum sums add addition period base pairs train_share neurons width seed steps a b answer
+    reference_step fitted_step grokking_step fitted_test_accuracy final_train_accuracy final_test_accuracy
+    final_train_loss final_test_loss clock_count key_frequencies lead_frequency vote_winner stripe_share
+    rivals pool_size tuned_neurons freeze_step freeze_guess freeze_test_loss freeze_restricted_loss
+    cleanup_test_accuracy cleanup_guess
+"""
+_CLAIMS = """
+    subtracts multiplies random_labels has_decay sum_wraps sum_unseen fitted generalised grokked no_delay
+    part_way mostly_right delay_unseen replayed memorised_first waits long_wait has_keys one_clock
+    few_keys lead_repeats star_on_ring votes_pick_answer bend_makes_stripes pool_is_stripes
+    has_memorisation has_circuit has_cleanup test_loss_climbs clocks_unneeded weights_swell still_noise
+    worse_than_guessing restricted_falls excluded_rises keys_grow clocks_sharpen has_control freeze_right
+    circuit_right circuit_better weights_drop decay_all_along gini_jumps plaids_snap stars_settle
+    test_collapses cleanup_right natural_order
+"""
+NO_RUN_YET: Facts = {**dict.fromkeys(_WORDS.split(), "0"), **dict.fromkeys(_CLAIMS.split(), True)}
+"""Stands in for `facts_of`, so that a script is checked before training. A test holds the two together."""
+
 
 def _both(shown: str, spoken: str) -> str:
     return "{" + shown + "|" + spoken.replace(",", "") + "}"

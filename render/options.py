@@ -3,10 +3,12 @@
 import re
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 
-from ..core.errors import UserError, check_choice, check_range
+from ..core.errors import UserError, as_choice, as_number, check_flag
 from ..scenes.catalogue import Staging
+from .figures.options import first_and_last
 
 DEFAULT_VOICE = "en_US-ljspeech-medium"
 FORMATS = ("mp4", "gif", "pptx")
@@ -45,20 +47,27 @@ class VideoOptions:
     """Keep plaids in the order 0, 1, 2…, not sorted by clock position."""
 
     def __post_init__(self) -> None:
-        check_choice("format", self.format, FORMATS)
+        settle = partial(object.__setattr__, self)
+        settle("format", as_choice("format", self.format, FORMATS))
         if self.quality is not None:
-            check_choice("quality", self.quality, QUALITIES)
-        check_range("rate", self.rate, 0.5, 2.0)
+            settle("quality", as_choice("quality", self.quality, QUALITIES))
+        settle("rate", as_number("rate", self.rate, 0.5, 2.0))
         if self.fps is not None:
-            check_range("fps", self.fps, 5.0, 120.0)
+            settle("fps", as_number("fps", self.fps, 5.0, 120.0))
             if self.format == "gif" and self.fps not in GIF_RATES:
                 raise UserError(
                     f"A GIF's fps must be one of {', '.join(map(str, GIF_RATES))}, not {self.fps:g}."
                 )
         if self.duration is not None:
-            check_range("duration", self.duration, 1.0, 600.0)
-        if self.between is not None and not 0 <= self.between[0] < self.between[1]:
-            raise UserError(f"between takes an earlier step and then a later one, not {self.between}.")
+            settle("duration", as_number("duration", self.duration, 1.0, 600.0))
+        if self.between is not None:
+            settle("between", first_and_last(self.between))
+        for name in ("burn_captions", "natural_order"):
+            check_flag(name, getattr(self, name))
+        # From Python, any file may come as text or as a Path, and no voice as None.
+        settle("script", Path(self.script) if self.script else None)
+        settle("theme", str(self.theme))
+        settle("voice", str(self.voice))
         _ = self.max_bytes
         if self.max_size != VideoOptions.max_size and self.format != "gif":
             raise UserError("max_size applies only to --format gif.")
@@ -75,12 +84,12 @@ class VideoOptions:
 
     @property
     def staging(self) -> Staging:
-        return Staging(self.between and (self.between[0], self.between[1]), self.natural_order)
+        return Staging(self.between, self.natural_order)
 
     @property
     def max_bytes(self) -> int:
-        size = re.fullmatch(r"(\d*\.?\d+)\s*([km])b?", str(self.max_size).strip().lower())
-        if not size:
+        size = re.fullmatch(r"(\d{0,6}\.?\d{1,6})\s*([km])b?", str(self.max_size).strip().lower())
+        if not size or not float(size[1]):
             raise UserError(f"max_size must be written like 3MB or 800kB, not {self.max_size!r}.")
         return round(float(size[1]) * {"k": 1e3, "m": 1e6}[size[2]])
 

@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,22 +10,24 @@ from typing import Any
 
 import numpy as np
 
-from ..core.errors import UserError, unknown
-from ..core.files import write_bytes
+from ..core.errors import UserError, nearest, unknown
+from ..core.files import user_path, write_bytes
 from ..core.freshness import code_version, file_digest, key_of
 from ..core.products import CACHE, Product
 from . import captions
 from .captions import Words
 from .encoder import SAMPLE_RATE, decode_audio
 from .options import DEFAULT_VOICE
-from .script import LONGEST_BEAT, Beat
+from .script import LONGEST_BEAT, MAX_MINUTES, Beat, spoken_beats
 
 REPOSITORY = "rhasspy/piper-voices"
 # Piper's voices were recorded reading books, a little slower than suits a film.
 PACE = 0.96
-LETTERS_PER_SECOND = 16.5
 SENTENCE_PAUSE, CLAUSE_PAUSE = 0.3, 0.12
-AUDIO_SUFFIXES = ".wav .mp3 .m4a .aac .flac .ogg .opus .aif .aiff .caf .wma .webm .mp4".split()  # noqa: SIM905
+AUDIO_SUFFIXES = (
+    *(".wav", ".mp3", ".m4a", ".aac", ".flac", ".ogg", ".oga", ".opus", ".aif", ".aiff"),
+    *(".caf", ".wma", ".amr", ".3gp", ".webm", ".mov", ".mp4"),
+)
 _PIPER_NAME = re.compile(r"(([a-z]{2,3})_[A-Z]{2})-([\w-]+)-(x_low|low|medium|high)")
 
 
@@ -61,7 +63,7 @@ class Voice:
 
     def say(self, beat: Beat) -> list[Line]:
         def seconds(words: Words) -> float:
-            return len(captions.spoken(words)) / LETTERS_PER_SECOND / self.rate
+            return captions.reading_time(words) / self.rate
 
         return [Line(w, seconds(w), _pause_after(w)) for w in captions.split(beat.words, seconds)]
 
@@ -137,32 +139,53 @@ class Recordings(Voice):
         self.files: dict[str, list[Path]] = {}
         for file in sorted(folder.iterdir()):
             if file.suffix.lower() in AUDIO_SUFFIXES and not file.name.startswith("."):
-                self.files.setdefault(file.stem.lower(), []).append(file)
+                # Where Windows hides endings, a file renamed to task.clock.wav gets two.
+                self.files.setdefault(_slot(file.stem.lower().removesuffix(file.suffix.lower())), []).append(
+                    file
+                )
+        self._lengths: dict[str, int] = {}
 
     @cached_property
     def key(self) -> object:
         return {beat: [file_digest(file) for file in files] for beat, files in self.files.items()}
 
+    def missing(self, beats: Iterable[str]) -> list[str]:
+        return [beat for beat in beats if _slot(beat) not in self.files]
+
     def check(self, beats: Sequence[str]) -> None:
-        if missing := [beat for beat in beats if beat not in self.files]:
+        if missing := self.missing(beats):
+            known = {_slot(beat) for beat in (*beats, *spoken_beats(None))}
+            strays = (files[0] for slot, files in self.files.items() if slot not in known)
+            guesses = (f"Is {f.name} meant for {beat}?" for f in strays if (beat := nearest(f.stem, missing)))
             raise UserError(
-                f"{self.folder} has no recording for {', '.join(missing)}. Name each like {missing[0]}.wav."
+                f"{self.folder} has no recording for {', '.join(missing)}. "
+                + next(guesses, f"Name each like {missing[0]}.wav.")
             )
         for beat in beats:
-            if len(self.files[beat]) > 1:
-                names = " and ".join(file.name for file in self.files[beat])
-                raise UserError(f"{self.folder} has both {names}. Keep one.")
+            if len(files := self.files[_slot(beat)]) > 1:
+                raise UserError(f"{self.folder} has both {' and '.join(f.name for f in files)}. Keep one.")
+
+    def listen(self, beat: str) -> np.ndarray:
+        """The beat's recording, without the silence at either end."""
+        (file,) = self.files[_slot(beat)]
+        try:
+            samples = decode_audio(file, LONGEST_BEAT + 1)
+        except UserError:
+            raise UserError(f"{file} has no sound that ffmpeg can read. Save it again as WAV.") from None
+        if len(samples) > LONGEST_BEAT * SAMPLE_RATE:
+            raise UserError(f"{file} is over the limit of {LONGEST_BEAT:g} seconds for one beat.")
+        if not samples.any() or not np.isfinite(samples).all():
+            raise UserError(f"{file} is silent or damaged. Record it again.")
+        samples = _trimmed(samples, SAMPLE_RATE)
+        self._lengths[beat] = len(samples)
+        if sum(self._lengths.values()) > MAX_MINUTES * 60 * SAMPLE_RATE:
+            raise UserError(f"The recordings in {self.folder} are over the limit of {MAX_MINUTES} minutes.")
+        return samples
 
     def say(self, beat: Beat) -> list[Line]:
         if not beat.words:
             return []
-        (file,) = self.files[beat.name]
-        samples = decode_audio(file, LONGEST_BEAT + 1)
-        if len(samples) > LONGEST_BEAT * SAMPLE_RATE:
-            raise UserError(f"{file} is over the limit of {LONGEST_BEAT:g} seconds for one beat.")
-        if not samples.any():
-            raise UserError(f"{file} is silent. Record it again.")
-        samples = _trimmed(samples, SAMPLE_RATE)
+        samples = self.listen(beat.name)
         per_letter = len(samples) / SAMPLE_RATE / (len(captions.spoken(beat.words)) + 1)
         pieces = captions.split(beat.words, lambda words: (len(captions.spoken(words)) + 1) * per_letter)
         # The first line carries the whole recording, so that rounding to frames cannot chop it.
@@ -172,13 +195,21 @@ class Recordings(Voice):
         ]
 
 
+def _slot(name: str) -> str:
+    """A phone's recorder may allow no dots in a name, so `task clock` and `task_clock` are task.clock too."""
+    return ".".join(re.findall(r"[^\W_]+", name))
+
+
 def choose_voice(name: str, rate: float, run: Path) -> Voice:
-    path = Path(name)
-    if name == "none":
+    path = user_path(name)
+    if name.lower() == "none":
         return Voice(rate)
     if path.is_dir():
         return Recordings(path)
+    if path.suffix.lower() in AUDIO_SUFFIXES:
+        raise UserError(f"{path} is one recording. Name a folder that holds a recording for each beat.")
     if path.suffix == ".onnx":
+        name = str(path)
         for file in (path, Path(f"{name}.json")):
             if not file.is_file():
                 raise UserError(f"There is no file {file}. A Piper voice is NAME.onnx with NAME.onnx.json.")

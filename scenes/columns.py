@@ -71,11 +71,3 @@ def fitting_size(lines: Sequence[str], width: float, sizes: Sequence[float]) -> 
     """The first of `sizes` at which these lines, in bold, are no wider than `width`."""
     widest = max(outline(line, True)[1] for line in lines)
     return next((size for size in sizes if size * widest <= width), None)
-
-
-def undrawable(text: str) -> str | None:
-    """The first character that the typeface lacks."""
-    lacking = outline("\uffff", True)[0]
-    return next(
-        (c for c in text if not c.isprintable() or np.array_equal(outline(c, True)[0], lacking)), None
-    )

@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..analysis.results import Analysis
-from ..assets.labels import percent
+from ..assets.labels import as_prose, percent
 from ..core.errors import UserError
 from ..core.freshness import key_of
-from .columns import Columns, Name, undrawable
+from .columns import Columns, Name
 from .moments import Moments
+from .typeface import undrawable
 
 FEWEST, MOST = 2, 4
 
@@ -89,7 +90,7 @@ class Lineup:
             names = [name for name in described if name]
             if len(set(names)) == len(self.runs):
                 return names
-        return [self._checked(" ".join(text.split())) for text in self.labels or self._folder_names()]
+        return [self._checked(as_prose(text)) for text in self.labels or self._folder_names()]
 
     def _folder_names(self) -> list[str]:
         """With as many parents as it takes to tell them apart."""

@@ -66,3 +66,8 @@ def outline(text: str, bold: bool = False) -> tuple[np.ndarray, float]:
         glyphs.append(_glyph(info.codepoint, bold) + complex(x + position.x_offset, position.y_offset))
         x += position.x_advance
     return np.concatenate(glyphs) / font.face.upem - HALF_DIGIT_HEIGHT * 1j, x / font.face.upem
+
+
+def undrawable(text: str) -> str | None:
+    """The first character that would be drawn as an empty box. Both weights have the same ones."""
+    return next((c for c in text if not c.isprintable() or not _font(True).get_nominal_glyph(ord(c))), None)

@@ -134,7 +134,7 @@ def _read(name: str, item: object) -> Iterable[object]:
         return [item]
     if "," in item:
         raise UserError(f"{name} cannot be {item!r}. Give values one by one, with no commas inside them.")
-    if name == "seed" and (ends := re.fullmatch(r"(\d{1,12})(?:-|\.\.)(\d{1,12})", item)):
+    if name == "seed" and (ends := re.fullmatch(r"(\d{1,12})\s*(?:-|–|\.\.)\s*(\d{1,12})", item)):
         if int(ends[1]) > int(ends[2]):
             raise UserError(f"The seed range {item} runs backwards. Write {ends[2]}-{ends[1]}.")
         return range(int(ends[1]), int(ends[2]) + 1)

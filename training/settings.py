@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypedDict
 
-from ..core.errors import UserError, check_choice, check_range, unknown
-from ..core.files import read_toml
+from ..core.errors import UserError, as_choice, as_number, check_choice
+from ..core.files import in_words, read_keys
 from .operations import OPERATIONS, is_prime
 
 LIMITS: dict[str, tuple[float, float]] = {
@@ -22,6 +22,8 @@ LIMITS: dict[str, tuple[float, float]] = {
 }
 MAX_CHECKPOINTS = 100_000
 MAX_ACTIVATIONS = 2**28
+# What a laptop of 8 GB can spare.
+MAX_MEMORY = 6_000_000_000
 
 # (up to this step, gap). Memorisation is over in a few hundred steps, so the start is denser.
 # The gaps do not depend on the run's length, so an extended run matches one trained in one go.
@@ -46,30 +48,40 @@ class Settings:
 
     def __post_init__(self) -> None:
         for name, (low, high) in LIMITS.items():
-            check_range(name, getattr(self, name), low, high)
-            # 1 and 1.0 are the same recipe, and must give the same key.
-            object.__setattr__(self, name, type(low)(getattr(self, name)))
-        check_choice("operation", self.operation, OPERATIONS)
+            object.__setattr__(self, name, as_number(name, getattr(self, name), low, high))
+        for name, valid in (("operation", OPERATIONS), ("precision", ["float32", "bfloat16"])):
+            object.__setattr__(self, name, as_choice(name, getattr(self, name), valid))
         if self.operation == "multiply" and not is_prime(self.modulus):
             nearest = min(filter(is_prime, range(7, 510)), key=lambda p: abs(p - self.modulus))
             raise UserError(f"multiply needs a prime modulus, such as {nearest}, not {self.modulus}.")
-        check_choice("precision", self.precision, ["float32", "bfloat16"])
         if self.checkpoint_every is not None:
-            check_range("checkpoint_every", self.checkpoint_every, *LIMITS["steps"])
+            gap = as_number("checkpoint_every", self.checkpoint_every, *LIMITS["steps"])
+            object.__setattr__(self, "checkpoint_every", gap)
         if self.d_model % self.heads:
             raise UserError(f"d_model ({self.d_model}) must be a multiple of heads ({self.heads}).")
         if self.steps // (self.checkpoint_every or USUAL_GAP) > MAX_CHECKPOINTS:
             raise UserError(f"A run holds at most {MAX_CHECKPOINTS:,} checkpoints. Raise checkpoint_every.")
         if self.modulus**2 * self.neurons > MAX_ACTIVATIONS:
             raise UserError(f"modulus² × neurons must be at most {MAX_ACTIVATIONS:,}. Lower one of them.")
+        if (needed := self.memory_needed()) > MAX_MEMORY:
+            raise UserError(
+                f"This model needs about {in_words(needed)} of memory to analyse, and the limit is "
+                f"{in_words(MAX_MEMORY)}. Lower modulus, d_model or neurons."
+            )
 
     def checkpoint_steps(self) -> list[int]:
-        start = () if self.checkpoint_every else DENSE_START
-        steps = [0]
-        while steps[-1] < self.steps:
-            gap = next((gap for until, gap in start if steps[-1] < until), self.checkpoint_every or USUAL_GAP)
-            steps.append(min(steps[-1] + gap, self.steps))
-        return steps
+        stages = () if self.checkpoint_every else DENSE_START
+        steps, start = [], 0
+        for until, gap in (*stages, (self.steps, self.checkpoint_every or USUAL_GAP)):
+            steps += range(start, min(until, self.steps), gap)
+            start = until
+        return [*steps, self.steps]
+
+    def memory_needed(self) -> int:
+        """Bytes at the peak of the hungriest command, fitted to measurements of the largest models."""
+        p = self.modulus
+        analysis, ablations = 7 * self.neurons + 11 * p + 17 * self.d_model, 36 * p
+        return 400_000_000 + p**2 * max(analysis, ablations)
 
     def weight_shapes(self) -> dict[str, tuple[int, ...]]:
         """The paper's names and shapes, in the order in which the initial weights are drawn."""
@@ -124,14 +136,7 @@ class TrainOptions(TypedDict, total=False):
 def gather_options(config: Path | None, options: Mapping[str, Any]) -> dict[str, Any]:
     """The settings that the user asked for: those in a TOML file, overridden by `options`."""
     valid = list(TrainOptions.__annotations__)
-    asked: dict[str, Any] = {}
-    for key, value in (read_toml(config) if config else {}).items():
-        name = key.replace("-", "_")
-        if name not in valid:
-            raise UserError(f"{config}: {unknown('setting', key, valid)}")
-        if name in asked:
-            raise UserError(f"{config} sets {name} twice. Keep one.")
-        asked[name] = value
+    asked = read_keys(config, "setting", valid) if config else {}
     for name in options:
         check_choice("setting", name, valid)
     return asked | {name: value for name, value in options.items() if value is not None}

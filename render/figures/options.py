@@ -1,12 +1,14 @@
 """What the user may choose about a figure."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...core.errors import UserError, check_choice, check_range
+from ...core.errors import UserError, as_choice, as_number, check_flag, check_range
 
 FORMATS = ("pdf", "svg", "png")
 UNITS_PER_INCH = {"in": 1, "cm": 2.54, "mm": 25.4, "pt": 72.27}
@@ -60,20 +62,19 @@ class FigureOptions:
     """For a sweep, the runs to show, such as lr=0.01 seed=0-4."""
 
     def __post_init__(self) -> None:
-        check_choice("format", self.format, FORMATS)
-        check_choice("venue", self.venue, VENUES)
-        check_range("dpi", self.dpi, 50, 1200)
-        object.__setattr__(self, "step", _plain(self.step))
-        object.__setattr__(self, "where", (self.where,) if isinstance(self.where, str) else tuple(self.where))
-        for name, fewest, most in (("strip", 2, MAX_STRIP), ("between", 2, 2)):
-            if (given := getattr(self, name)) is not None:
-                steps = given if isinstance(given, tuple | list | range | np.ndarray) else [given]
-                check_range(f"The count of steps in {name}", len(steps), fewest, most)
-                object.__setattr__(self, name, tuple(map(_plain, steps)))
-        if self.between and not (
-            all(isinstance(step, int) for step in self.between) and 0 <= self.between[0] < self.between[1]
-        ):
-            raise UserError(f"between takes an earlier step and then a later one, not {self.between}.")
+        settle = partial(object.__setattr__, self)
+        settle("format", as_choice("format", self.format, FORMATS))
+        settle("venue", as_choice("venue", self.venue, VENUES))
+        settle("dpi", as_number("dpi", self.dpi, 50, 1200))
+        settle("step", _plain(self.step))
+        settle("theme", str(self.theme))
+        settle("where", tuple(map(str, _several(self.where))))
+        if self.strip is not None:
+            settle("strip", _steps("strip", self.strip, MAX_STRIP))
+        if self.between is not None:
+            settle("between", first_and_last(self.between))
+        for name in ("log_steps", "natural_order"):
+            check_flag(name, getattr(self, name))
         inches = self.inches(wide=True)
         check_range("width in inches", inches, LEAST_WIDTH, MOST_WIDTH)
         if inches * self.dpi > MAX_PIXELS:
@@ -97,8 +98,27 @@ class FigureOptions:
         return float(length[1]) / UNITS_PER_INCH[length[2] or "in"]
 
 
+def first_and_last(given: object) -> tuple[int, int]:
+    """The two steps of `between`."""
+    first, last = _steps("between", given, 2)
+    if not (isinstance(first, int) and isinstance(last, int) and 0 <= first < last):
+        raise UserError(f"between takes an earlier step and then a later one, not {(first, last)}.")
+    return first, last
+
+
+def _several(given: Any) -> Sequence[object]:
+    return given if isinstance(given, tuple | list | range) or np.ndim(given) else [given]
+
+
+def _steps(name: str, given: object, most: int) -> tuple[object, ...]:
+    check_range(f"The count of steps in {name}", len(_several(given)), 2, most)
+    return tuple(map(_plain, _several(given)))
+
+
 def _plain(step: object) -> object:
-    """5000, "5,000" and numpy's 5000 are one step, and must give one key."""
+    """5000, "5,000", 5e3 and numpy's 5000 are one step, and must give one key."""
+    if isinstance(step, float) and step.is_integer():
+        step = int(step)
     digits = re.fullmatch(r"-?\d{1,12}", re.sub(r"[,_]", "", str(step)))
     return int(digits[0]) if digits else step
 

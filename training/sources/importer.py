@@ -101,7 +101,8 @@ def _difference(run: Run, source: Source, options: ImportOptions) -> str | None:
     has = {name: value for name, value in asdict(run.settings).items() if name not in run.origin.unknown}
     has |= {"split_seed": run.origin.split_seed, "shuffle": run.origin.shuffle, "step": run.step}
     if options.split:
-        from .splits import read_pairs, stored_split
+        from .pair_files import read_pairs
+        from .splits import stored_split
 
         split = stored_split(read_pairs(Path(options.split)), None, run.settings.modulus, {}, source.name)
         has["split"] = set(split.train) == set(run.task.train) and options.split

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from ...core.errors import UserError
+from ...core.files import user_path
 from ...core.freshness import file_digest, key_of
 from ..run import MANIFEST
 from ..settings import MAX_CHECKPOINTS
@@ -39,7 +40,7 @@ class Source:
 
 
 def locate(source: str | Path) -> Source:
-    path = _download(str(source)) if str(source).startswith("hf:/") else Path(source)
+    path = _download(str(source)) if str(source).startswith("hf:/") else user_path(source)
     if path.name == STACKED and path.with_name(META).is_file():
         path = path.parent
     if not (path.is_file() or path.is_dir()):

@@ -4,7 +4,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from ...core.errors import UserError, check_choice, check_range
+from ...core.errors import UserError, as_choice, as_number
+from ...core.files import user_path
 from ..operations import OPERATIONS
 from ..settings import LIMITS
 
@@ -36,9 +37,12 @@ class ImportOptions:
         limits = LIMITS | {"split_seed": LIMITS["seed"], "step": (0, LIMITS["steps"][1])}
         for name, value in self.given().items():
             if name in limits:
-                check_range(name, value, *limits[name])
-            elif name != "split":
-                check_choice(name, value, SHUFFLES if name == "shuffle" else OPERATIONS)
+                value = as_number(name, value, *limits[name])
+            elif name == "split":
+                value = user_path(value)
+            else:
+                value = as_choice(name, value, SHUFFLES if name == "shuffle" else OPERATIONS)
+            object.__setattr__(self, name, value)
         if self.split and self.given().keys() & {"split_seed", "train_fraction", "shuffle"}:
             raise UserError(
                 "--split gives the whole split. Leave out --split-seed, --train-fraction, --shuffle."

@@ -19,9 +19,10 @@ from .bundles import read_file
 from .folders import read_folder
 from .location import Source
 from .options import ImportOptions
+from .pair_files import read_pairs
 from .proof import Proof
 from .saved import Saved
-from .splits import Split, read_pairs
+from .splits import Split
 from .stacked import read_stacked
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,6 @@ from ...core.errors import UserError, check_range
 from ..settings import LIMITS
 from ..task import Task
 from .options import SHUFFLES
-from .saved import MAX_NUMBERS, numbers
 
 DEMO_SEED = 598
 USUAL_SEEDS = (*range(21), 42, 100, 123, DEMO_SEED, 999, 1234, 1337)
@@ -78,18 +76,6 @@ def stored_split(
     is_train = ~np.isin(np.arange(modulus**2), rest)
     giving = (made for made in usual_shuffles(hints) if is_train[_order(modulus, *made)[: len(train)]].all())
     return Split(np.concatenate([train, test]), len(train), fraction, *next(giving, (None, None)))
-
-
-def read_pairs(path: Path) -> np.ndarray:
-    if not path.is_file() or path.stat().st_size > 8 * MAX_NUMBERS:
-        raise UserError(f"There is no file {path}, or it is too large to be a list of pairs.")
-    try:
-        if path.suffix == ".npy":
-            return numbers(np.load(path, mmap_mode="r"), str(path), whole=True)
-        rows = [row.replace(",", " ").split() for row in path.read_text("utf-8-sig").splitlines()]
-        return np.array([row for row in rows if row], np.int64).squeeze()
-    except (ValueError, EOFError, OverflowError):
-        raise UserError(f"{path} must be a .npy or text file of whole numbers, a pair to a row.") from None
 
 
 def _indices(pairs: np.ndarray, modulus: int, what: str) -> np.ndarray:
