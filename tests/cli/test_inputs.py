@@ -88,7 +88,7 @@ def test_a_split_as_other_programs_save_it(saved, text):
     assert read_pairs(saved(text)).tolist() == [[1, 2], [10, 5]]
 
 
-@pytest.mark.parametrize("row", ["3,", "3,nan", "3,4.5", "3,1e99", "a,b"])
+@pytest.mark.parametrize("row", ["3,", "3,nan", "3,4.5", "3,1e99", "a,b", "#REF!,4"])
 def test_a_bad_row_of_a_split_is_named(saved, row):
     with pytest.raises(UserError, match=f"line 2: '{row}'"):
         read_pairs(saved(f"1,2\n{row}\n"))

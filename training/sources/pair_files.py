@@ -30,14 +30,16 @@ def _from_text(path: Path) -> np.ndarray:
     width = 0
     for number, line in enumerate(io.StringIO(read_text(path, MAX_BYTES)), 1):
         cells = _CELL.findall(line)
-        if not cells or line.startswith("#"):
+        # The space tells numpy's comment from a spreadsheet's #REF!.
+        if not cells or line.startswith("# "):
             continue
         if not values and not any(cell[0] in "+-.0123456789" for cell in cells):
-            header = [cell.lower() for cell in cells]
+            names = [cell.lower() for cell in cells]
+            header = names if {"a", "b"} <= {*names} else []
             continue
         if len(values) + len(cells) > MAX_NUMBERS:
             raise UserError(f"{path} is over the limit of {MAX_NUMBERS:,} numbers for a list of pairs.")
-        width = width or len(cells)
+        width = width or max(len(cells), 2 if header else 1)
         try:
             if len(cells) != width:
                 raise ValueError
@@ -50,7 +52,7 @@ def _from_text(path: Path) -> np.ndarray:
     if not values:
         raise UserError(f"{path} holds no pairs. Write a pair to a row, as a and b or as p·a + b.")
     rows = np.array(values, np.int64).reshape(-1, width)
-    if {"a", "b"} <= {*header} and len(header) <= width:
+    if 0 < len(header) <= width:
         # Counted from the right, since pandas and R put an unnamed column of row numbers first.
         rows = rows[:, [header.index(name) - len(header) for name in "ab"]]
     return rows.squeeze()
