@@ -15,7 +15,7 @@ CURES: dict[int | None, str] = {
     ),
     **dict.fromkeys(
         (errno.EACCES, errno.EROFS),
-        "grokfilm must be able to write in a run's folder and in --out. Work on a copy.",
+        "grokfilm writes in the run's folder and in --out. Allow that, or work on a copy.",
     ),
 }
 # A command's module is imported only when it is run, which keeps `--help` quick.

@@ -63,7 +63,7 @@ def write_mp4(
     # Left to itself, ffmpeg picks a timescale so fine that a chapter of 45 seconds overflows it.
     options |= {"movflags": "+faststart", "movie_timescale": "1000"}
     command = ffmpeg.output(*streams, _file(target), format="mp4", **options)
-    _run(command, f"write {target}")
+    _run(command, f"write the video in {target.parent}")
 
 
 def write_gif(target: Path, stretches: Sequence[Path], colours: int, scratch: Path) -> None:
@@ -74,7 +74,7 @@ def write_gif(target: Path, stretches: Sequence[Path], colours: int, scratch: Pa
     )
     frames = [_joined(stretches, scratch), ffmpeg.input(palette)]
     command = ffmpeg.filter(frames, "paletteuse", dither="none", diff_mode="rectangle")
-    _run(command.output(_file(target), format="gif", loop=0), f"write {target}")
+    _run(command.output(_file(target), format="gif", loop=0), f"write the GIF in {target.parent}")
 
 
 def _levelled(sound: np.ndarray) -> Any:

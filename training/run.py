@@ -6,6 +6,7 @@
 import json
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from itertools import islice
@@ -13,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 import safetensors.numpy
+from safetensors import SafetensorError
 
 from ..core.errors import UserError
 from ..core.files import remove_partials, write_bytes
@@ -52,6 +54,8 @@ class Run:
     """Each device and torch version that took part."""
     origin: Origin | None = None
     """Set if another program made the weights."""
+    state_digest: str | None = None
+    """Of the file that training resumes from. Format 1 has none."""
 
     @classmethod
     def create(cls, folder: Path, settings: Settings, task: Task, origin: Origin | None = None) -> "Run":
@@ -80,7 +84,9 @@ class Run:
             settings = Settings(**manifest["settings"])
             origin = Origin(**manifest["origin"]) if manifest.get("origin") else None
             split, step, trained_with = (manifest[key] for key in ("split", "step", "trained_with"))
-            return cls(folder, settings, split, step, checkpoints, trained_with, origin)
+            return cls(
+                folder, settings, split, step, checkpoints, trained_with, origin, manifest.get("state")
+            )
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise UserError(f"{path} is damaged ({error!r}). Restore it from a copy.") from None
 
@@ -91,6 +97,7 @@ class Run:
             "trained_with": self.trained_with,
             "origin": self.origin and asdict(self.origin),
             "step": self.step,
+            "state": self.state_digest,
             "split": self.split_digest,
             "checkpoints": self.checkpoints,
         }
@@ -165,11 +172,27 @@ class Run:
             pass
         raise UserError(f"{path} is missing or damaged. Restore it from a copy.")
 
-    def log_losses(self, first_step: int, losses: Sequence[float]) -> None:
+    def advanced(self, step: int, losses: Sequence[float], state: Arrays) -> "Run":
+        """Commit training as far as `step`, with the losses that led there and the state to go on from."""
         with (self.folder / LOSS_LOG).open("ab") as file:
-            file.writelines(b"%d,%.9g\n" % row for row in enumerate(losses, first_step))
+            file.writelines(b"%d,%.9g\n" % row for row in enumerate(losses, step + 1 - len(losses)))
             file.flush()
             os.fsync(file.fileno())
+        content = safetensors.numpy.save(state)
+        run = replace(self, step=step, state_digest=digest(content))
+        write_bytes(run._state_path, content)
+        run.commit()
+        self._state_path.unlink(missing_ok=True)
+        return run
+
+    def state(self) -> Arrays:
+        """The weights and the optimiser's moments at the last commit."""
+        path = self._state_path
+        with suppress(FileNotFoundError, SafetensorError):
+            content = path.read_bytes()
+            if self.state_digest in (None, digest(content)):
+                return safetensors.numpy.load(content)
+        raise UserError(f"{path} is missing or damaged, so this run cannot be trained further.")
 
     def cut_loss_log(self) -> None:
         """Drop what a killed process logged after its last commit."""
@@ -182,8 +205,8 @@ class Run:
 
         Only the holder of the folder's lock may call this.
         """
-        kept = {self.state_path, *map(self._checkpoint_path, self.checkpoints)}
-        for folder in (self.folder / "checkpoints", self.state_path.parent):
+        kept = {self._state_path, *map(self._checkpoint_path, self.checkpoints)}
+        for folder in (self.folder / "checkpoints", self._state_path.parent):
             remove_partials(folder)
             for path in set(folder.glob(f"{'[0-9]' * 7}.safetensors")) - kept:
                 path.unlink()
@@ -191,8 +214,7 @@ class Run:
             remove_partials(self.folder, name)
 
     @property
-    def state_path(self) -> Path:
-        """The weights and the optimiser's moments at the last commit."""
+    def _state_path(self) -> Path:
         return self.folder / "resume" / f"{self.step:07d}.safetensors"
 
     def _checkpoint_path(self, step: int) -> Path:

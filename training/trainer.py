@@ -65,12 +65,13 @@ class Trainer:
         return {name: w.numpy(force=True) for name, w in self.weights.items()}
 
     def state(self) -> Arrays:
-        """All that `restore` needs to go on bit for bit."""
-        return self.arrays() | {
-            f"{name}.{moment}": self.optimiser.state[w][moment].numpy(force=True)
+        """All that `restore` needs to go on bit for bit, as a copy."""
+        tensors = self.weights | {
+            f"{name}.{moment}": self.optimiser.state[w][moment]
             for name, w in self.weights.items()
             for moment in MOMENTS
         }
+        return {name: tensor.detach().to("cpu", copy=True).numpy() for name, tensor in tensors.items()}
 
     @torch.no_grad()
     def restore(self, step: int, state: Arrays) -> None:

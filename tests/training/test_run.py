@@ -92,10 +92,22 @@ def test_two_trainers_cannot_share_a_run(tmp_path):
 
 
 def test_a_diverging_run_stops_and_keeps_what_is_good(tmp_path):
-    with pytest.raises(UserError, match="diverged"):
-        trained(tmp_path, steps=500, lr=1, weight_decay=100)
+    for _ in range(2):
+        with pytest.raises(UserError, match="diverged"):
+            trained(tmp_path, steps=500, lr=1, weight_decay=100)
     run = Run.open(tmp_path)
+    assert run.step == run.steps[-1] > 2
+    assert np.isfinite(run.loss_log()).all()
     assert all(np.isfinite(w).all() for w in run.weights(run.steps[-1]).values())
+
+
+def test_a_changed_bit_in_the_state_is_never_trained_on(tmp_path):
+    trained(tmp_path, steps=2)
+    (state,) = (tmp_path / "resume").iterdir()
+    content = state.read_bytes()
+    state.write_bytes(content[:-1] + bytes([content[-1] ^ 1]))
+    with pytest.raises(UserError, match="cannot be trained further"):
+        api.train(tmp_path, steps=3)
 
 
 def test_damage_and_newer_formats_are_named(tmp_path):
