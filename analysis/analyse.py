@@ -59,7 +59,9 @@ def analyse(run: Run, choices: Choices = BY_RULE, reporter: Reporter = SILENT) -
     clocks = (choices.frequencies or tuple(sorted(by_strength[:MAX_CLOCKS]))) if keys else ()
     logged = run.logged()
     accuracies = m.train_accuracy, m.test_accuracy
-    curves = Curves(steps, *accuracies, m.test_loss, m.sum_squared_weights, run.loss_log(), logged)
+    curves = Curves(
+        steps, *accuracies, m.test_loss, m.sum_squared_weights, run.loss_log(), logged, m.unaided_accuracy
+    )
     by_hand = [step for step in choices.boundaries or () if step <= steps[-1]]
     story = tell_story(curves, bool(keys), by_hand, run.task.arithmetic.has_rule)
     return Analysis(

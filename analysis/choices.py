@@ -30,7 +30,8 @@ class Choices:
     def __post_init__(self) -> None:
         # Lists and numpy's numbers are welcome, and must give the same key as plain tuples.
         for name, value in asdict(self).items():
-            plain = np.asarray(value).tolist()
+            is_list = value is not None and name != "reference"
+            plain = np.array(value, ndmin=int(is_list)).tolist()
             object.__setattr__(self, name, tuple(plain) if isinstance(plain, list) else plain)
 
     def over(self, earlier: "Choices") -> "Choices":

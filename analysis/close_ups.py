@@ -12,6 +12,7 @@ from .measure import all_pairs, load_weights, neuron_logit_map
 from .series import Row
 
 POOL_STAGES = 12
+LARGEST_INPUT = 30_000
 
 
 class CloseUps:
@@ -24,6 +25,8 @@ class CloseUps:
     def __call__(self, step: int) -> Row:
         w, p = load_weights(self.run, step), self.run.settings.modulus
         inputs = attend(w, self.pairs).read(w["W_in"][self.neurons], w["b_in"][self.neurons])
+        # An exploding run outgrows float16. Its plaids keep their pattern, at a size that can be blended.
+        inputs = inputs * (LARGEST_INPUT / inputs.abs().amax(0)).clamp(max=1)
         return {
             "logits": forward(w, self.sums)[0][:, :p],
             "neuron_inputs": inputs.T.reshape(-1, p, p).half(),

@@ -21,7 +21,14 @@ def evidence_at(analysis: Analysis, index: int) -> Evidence:
         from .evidence_model import measure_evidence
 
         with replacing(path) as partial:
-            np.savez(partial, **vars(measure_evidence(Run.open(analysis.folder), step)))
+            np.savez(
+                partial,
+                **vars(
+                    measure_evidence(
+                        Run.reopen(analysis.folder, analysis.steps.tolist(), analysis.identity), step
+                    )
+                ),
+            )
 
     Product(analysis.folder, [path]).ensure(make)
     with np.load(path) as arrays:

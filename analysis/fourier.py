@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ..training.operations import Arithmetic
 
+HIGH_ACCURACY = 0.99
 KEY_SHARE = 0.25
 SINGLE_FREQUENCY_SHARE = 0.85
 

@@ -32,6 +32,9 @@ class LogitMeasures:
         ring = task.arithmetic
         self.keys = torch.tensor(keys, dtype=torch.int64) - 1
         self.answers, self.train, self.test = map(torch.from_numpy, (task.answers, task.train, task.test))
+        unseen = np.isin(np.arange(p * p), task.test).reshape(p, p)
+        strangers = np.flatnonzero(unseen & unseen.T)
+        self.strangers = torch.from_numpy(strangers if len(strangers) else task.test)
         self.results, self.on_ring = torch.from_numpy(ring.table.ravel()), torch.from_numpy(ring.on_ring)
         self.by_result, self.counts = bags(self.results, p), self.results.bincount()[:, None]
         waves = fourier.turns(ring, fourier.frequencies(ring))
@@ -71,6 +74,7 @@ class LogitMeasures:
             "test_loss": mean(loss[self.test]),
             "train_accuracy": mean(right[self.train]),
             "test_accuracy": mean(right[self.test]),
+            "unaided_accuracy": mean(right[self.strangers]),
             **(needing_keys if len(self.keys) else dict.fromkeys(needing_keys, np.nan)),
             "excluded_loss_by_frequency": without_each,
             "right": right.view(self.p, self.p),

@@ -15,7 +15,6 @@ from . import fourier
 from .clocks import ClockMeasures
 from .logits import LogitMeasures
 from .neurons import NeuronMeasures
-from .phases import HIGH_ACCURACY
 from .series import Row
 
 WORKING_MEMORY = 700_000_000
@@ -40,7 +39,7 @@ class Measurer:
         w = load_weights(run, reference)
         right = forward(w, self.pairs)[0][:, :p].argmax(1) == self.pairs.answers
         spectrum = fourier.by_frequency(ring, self._basis_norms(neuron_logit_map(w)))
-        generalised = right.numpy()[task.test].mean() >= HIGH_ACCURACY
+        generalised = right.numpy()[task.test].mean() >= fourier.HIGH_ACCURACY
         self.keys = fourier.key_frequencies(spectrum, generalised) if ring.has_rule else []
         others = [k for k in fourier.frequencies(ring).tolist() if k not in self.keys]
         others.sort(key=lambda k: spectrum[k - 1])

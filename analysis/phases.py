@@ -8,8 +8,9 @@ from itertools import pairwise
 import numpy as np
 
 from ..training.origin import Logged
+from .fourier import HIGH_ACCURACY
 
-HIGH_ACCURACY = 0.99
+MOSTLY = 0.5
 # Each wrong answer costs at least ln 2.
 SURELY_FITTED_LOSS = (1 - HIGH_ACCURACY) * np.log(2)
 PHASE_NAMES = ("memorisation", "circuit formation", "cleanup", "stable")
@@ -58,6 +59,8 @@ class Curves:
     """The training objective at every step from 0."""
     logged: Mapping[str, Logged] = field(default_factory=dict)
     """Another program's logs."""
+    unaided_accuracy: np.ndarray | None = None
+    """The part of test accuracy that memory cannot give, if it is known apart."""
 
     def log(self, name: str) -> Logged:
         """The fullest record of `train_loss` or `test_loss`."""
@@ -99,9 +102,10 @@ def tell_story(curves: Curves, has_keys: bool, by_hand: Sequence[int] = (), has_
     edges = pairwise(max(edge, first) for edge in (first, *boundaries, last))
     phases = [Phase(names[i], start, end, i < len(boundaries)) for i, (start, end) in enumerate(edges)]
     phases = [phase for phase in phases if phase.end > phase.start] or phases[:1]
-    # What had happened before the first checkpoint, only a log can date.
-    fitted = curves.surely_by("train_loss", first) if fitted == first else fitted
-    grokked = curves.surely_by("test_loss", first) if grokked == first else grokked
+    # What was over before the first checkpoint, only a log can date.
+    if first in (last, grokked):
+        fitted = None if fitted is None else curves.surely_by("train_loss", fitted)
+        grokked = None if grokked is None else curves.surely_by("test_loss", grokked)
     return Story(outcome, fitted, grokked, tuple(boundaries), rule, tuple(phases))
 
 
@@ -110,21 +114,23 @@ def _classify(curves: Curves, fitted: int | None, grokked: int | None, has_rule:
         return Outcome.NEVER_FITTED
     steps, (test_steps, test_loss) = curves.steps, curves.log("test_loss")
     fitted_by = curves.surely_by("train_loss", fitted)
+    unaided = curves.test_accuracy if curves.unaided_accuracy is None else curves.unaided_accuracy
     if grokked is None:
         last = steps[-1]
         before, lately = (_median(test_steps, test_loss, x * last, (x + 0.2) * last) for x in (0.6, 0.8))
         improving = has_rule and fitted_by < 0.6 * last and lately < 0.99 * before
-        half_learnt = has_rule and curves.test_accuracy[-1] >= 0.5
+        half_learnt = has_rule and unaided[-1] >= MOSTLY
         return Outcome.PART_WAY if improving or half_learnt else Outcome.MEMORISED
 
     grokked_by = curves.surely_by("test_loss", grokked)
-    close_behind = curves.test_accuracy[steps >= fitted][0] >= 0.8
+    close_behind = unaided[steps >= fitted][0] >= 0.8
     is_dated = len(curves.log("train_loss").steps) > 0 or ((steps >= fitted / 3) & (steps < fitted)).any()
     if is_dated and (grokked_by <= 3 * fitted_by or (close_behind and fitted == fitted_by)):
         return Outcome.NO_DELAY
     seen_waiting = ((steps > 3 * fitted_by) & (steps < grokked)).any()
     logged_waiting = (test_loss[(test_steps > 3 * fitted_by) & (test_steps < grokked_by)] > 1).any()
-    return Outcome.GROKKED if seen_waiting or logged_waiting or not close_behind else Outcome.UNSEEN
+    lagged = not close_behind and grokked > 3 * fitted_by
+    return Outcome.GROKKED if seen_waiting or logged_waiting or lagged else Outcome.UNSEEN
 
 
 def _median(steps: np.ndarray, values: np.ndarray, start: float, end: float) -> float:

@@ -33,6 +33,8 @@ class Measures:
     test_loss: np.ndarray
     train_accuracy: np.ndarray
     test_accuracy: np.ndarray
+    unaided_accuracy: np.ndarray
+    """On test pairs whose mirror (b, a) is unseen too. Memory alone can answer the others."""
     restricted_loss: np.ndarray
     restricted_loss_train: np.ndarray
     restricted_loss_test: np.ndarray
@@ -212,9 +214,9 @@ class Analysis:
 
     @property
     def can_replay(self) -> bool:
-        """False if the checkpoints miss the story: there is only one, or none from a wait that was logged."""
+        """False if there is one checkpoint, or they start after the learning, or they skip a logged wait."""
         missed = self.story.outcome == Outcome.GROKKED and not self.story.boundaries
-        return len(self.steps) > 1 and not missed
+        return len(self.steps) > 1 and self.measures.test_accuracy[0] < fourier.HIGH_ACCURACY and not missed
 
     def plaids(self, index: int) -> np.ndarray:
         """[featured neuron, a, b]"""

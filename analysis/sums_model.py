@@ -21,7 +21,12 @@ def sums_at(analysis: Analysis, indices: Sequence[int]) -> Sums:
 
     def make() -> None:
         with replacing(path) as partial:
-            np.save(partial, _logits(Run.open(analysis.folder), pairs, steps))
+            np.save(
+                partial,
+                _logits(
+                    Run.reopen(analysis.folder, analysis.steps.tolist(), analysis.identity), pairs, steps
+                ),
+            )
 
     Product(analysis.folder, [path]).ensure(make)
     return Sums(pairs, np.load(path))

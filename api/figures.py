@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..analysis.choices import BY_RULE, Choices
@@ -12,6 +11,7 @@ from ..analysis.results import Analysis
 from ..assets.theme import load_theme
 from ..core.cache import turn_at
 from ..core.errors import UserError, check_choice
+from ..core.files import user_path
 from ..core.products import Result
 from ..core.progress import SILENT, Reporter
 from ..render.figures.catalogue import FIGURES, SWEEP_FIGURES
@@ -39,7 +39,7 @@ def figure(
     With no names: every figure that the run can give, the curves as CSV and the numbers as LaTeX macros.
     If `run` is a sweep, or any other folder of runs, the figures are those of many runs.
     """
-    folder = Path(out) if out else Path(run) / "figures"
+    folder = user_path(out) if out else user_path(run) / "figures"
     if folder.exists() and not folder.is_dir():
         raise UserError(f"{folder} is a file. Name a folder for the figures with --out.")
     with _prepared(run, names, options, choices, reporter) as press:
@@ -48,10 +48,9 @@ def figure(
             obstacle = press.obstacle(name)
             (skipped.setdefault(obstacle, []) if obstacle else wanted).append(name)
         for obstacle, group in skipped.items():
-            removed = [press.withdraw(name, folder) for name in group]
-            reporter.note(
-                f"Skipped {', '.join(group)}: {obstacle}." + " Earlier ones are removed." * any(removed)
-            )
+            reporter.note(f"Skipped {', '.join(group)}: {obstacle}.")
+            if left := [str(file) for name in group for file in press.withdraw(name, folder)]:
+                reporter.note(f"These are not of this run, and are left as they are: {', '.join(left)}.")
         results = []
         with (reporter if len(wanted) > 1 else SILENT).task("Figures", len(wanted)) as advance:
             for name in wanted:
@@ -82,14 +81,14 @@ def _prepared(
     run: Folder | Analysis, names: Sequence[str], options: FigureOptions, choices: Choices, reporter: Reporter
 ) -> Iterator[Press]:
     """Whatever can be refused without the analysis is refused before it."""
-    many = not isinstance(run, Analysis) and holds_runs(Path(run))
+    many = not isinstance(run, Analysis) and holds_runs(user_path(run))
     _check_request(names, options, choices, many)
     if many and not isinstance(run, Analysis):
-        cohort = gather(Path(run), options, reporter)
+        cohort = gather(user_path(run), options, reporter)
         for name in names:
             if obstacle := cohort.obstacle(name):
                 raise UserError(f"Cannot draw {name}: {obstacle}.")
-        with turn_at(Path(run), reporter):
+        with turn_at(user_path(run), reporter):
             yield SweepPress(cohort)
         return
     if isinstance(run, Analysis) and choices != BY_RULE:
@@ -116,7 +115,7 @@ def _check_request(names: Sequence[str], options: FigureOptions, choices: Choice
     given = [name for name, value in asdict(options).items() if value != getattr(FOR_A_PAPER, name)]
     given += [name for name, value in asdict(choices).items() if value is not None]
     for name in names:
-        if name in others and name not in catalogue:
+        if isinstance(name, str) and name in others and name not in catalogue:
             raise UserError(f"{name} is a figure of {elsewhere}, or choose from: {', '.join(catalogue)}.")
         check_choice("figure", name, catalogue)
     load_theme(options.theme)

@@ -9,6 +9,7 @@ from ..analysis.choices import BY_RULE, Choices
 from ..analysis.results import Analysis
 from ..core import cache
 from ..core.errors import UserError, check_choice
+from ..core.files import user_path
 from ..core.products import Result
 from ..core.progress import SILENT, Reporter
 from ..render import script
@@ -34,9 +35,9 @@ def train(
     **settings: Unpack[TrainOptions],
 ) -> Result:
     """Train a new run, or resume or extend the one in `run`. With `overwrite`, replace a different one."""
-    intended = plan(Path(run), Path(config) if config else None, settings, overwrite)
+    intended = plan(user_path(run), Path(config) if config else None, settings, overwrite)
     intended.carry_out(reporter)
-    return Result(Path(run), intended.has_work)
+    return Result(user_path(run), intended.has_work)
 
 
 def analyse(
@@ -53,7 +54,7 @@ def analyse(
     later calls start from the outcome.
     """
     with turn(run, reporter):
-        opened = Run.open(Path(run))
+        opened = Run.open(user_path(run))
         choices = choices if reset else choices.over(Choices.saved(opened.folder))
         analysis = cached.analyse(opened, choices, reporter)
         if remember and (reset or choices != Choices.saved(opened.folder)):
@@ -63,7 +64,7 @@ def analyse(
 
 def turn(run: Folder, reporter: Reporter) -> AbstractContextManager[None]:
     """Keeps other commands from changing the run's cache. A folder that holds no run is left untouched."""
-    return cache.turn_at(Run.open(Path(run)).folder, reporter)
+    return cache.turn_at(Run.open(user_path(run)).folder, reporter)
 
 
 def render(
@@ -88,7 +89,7 @@ def render(
         for name in names:
             scenes_in(name, analysis)
         studio = Studio(analysis, options, reporter)
-        return [studio.render(name, Path(out) if out else Path(run) / "videos") for name in names]
+        return [studio.render(name, user_path(out) if out else user_path(run) / "videos") for name in names]
 
 
 def write_script(path: Folder) -> Path:
@@ -104,7 +105,7 @@ def script_facts(run: Folder = DEFAULT_RUN, *, reporter: Reporter = SILENT) -> d
 def list_runs(folder: Folder = DEFAULT_RUN.parent, *, reporter: Reporter = SILENT) -> list[Run]:
     """One that cannot be opened is reported, and hides no other."""
     runs = []
-    for manifest in sorted(Path(folder).glob(f"*/{MANIFEST}")):
+    for manifest in sorted(user_path(folder).glob(f"*/{MANIFEST}")):
         try:
             runs.append(Run.open(manifest.parent))
         except UserError as error:
@@ -114,10 +115,15 @@ def list_runs(folder: Folder = DEFAULT_RUN.parent, *, reporter: Reporter = SILEN
 
 def clean(folder: Folder = DEFAULT_RUN, *, reporter: Reporter = SILENT) -> int:
     """Empty the cache of a run, or of every run in a folder or its sweeps. Returns the bytes freed."""
-    folder = Path(folder)
+    folder = user_path(folder)
     manifests = [path for depth in ("", "*/", "*/*/") for path in sorted(folder.glob(depth + MANIFEST))]
     freed = 0
     for run in [manifest.parent for manifest in manifests] or [folder]:
-        with turn(run, reporter):
-            freed += cache.empty(run)
+        try:
+            with turn(run, reporter):
+                freed += cache.empty(run)
+        except UserError as error:
+            if run == folder:
+                raise
+            reporter.note(str(error))
     return freed

@@ -1,6 +1,7 @@
 """The `grokfilm` program: its commands, and how it fails."""
 
 import errno
+import signal
 import sys
 from collections.abc import Sequence
 
@@ -73,4 +74,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print(f"grokfilm: {error}", file=sys.stderr)
     else:
         return 0
+    finally:
+        if arguments is None:
+            # The work is over. A Ctrl-C now would only print a traceback from the libraries' tidying up.
+            signal.signal(signal.SIGINT, signal.SIG_IGN)
     return 1

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from filelock import FileLock, Timeout
 
@@ -10,7 +11,7 @@ from .files import PARTIAL, remove
 from .products import CACHE, RECEIPTS, Receipt
 from .progress import Reporter
 
-STORES = ("analysis", "speech", "scratch")
+STORES = ("analysis", "speech")
 
 
 @contextmanager
@@ -34,11 +35,9 @@ def turn_at(run: Path, reporter: Reporter) -> Iterator[None]:
         lock.release()
 
 
-def scratch_folder(run: Path) -> Path:
-    """For work files. Whatever a killed command leaves here is removed by the next."""
-    folder = run / CACHE / "scratch"
-    folder.mkdir(parents=True, exist_ok=True)
-    return folder
+def scratch_folder(run: Path) -> TemporaryDirectory[str]:
+    """For work files. If a kill leaves it behind, the next command removes it."""
+    return TemporaryDirectory(prefix=PARTIAL, dir=run / CACHE)
 
 
 def empty(run: Path) -> int:
@@ -55,5 +54,5 @@ def empty(run: Path) -> int:
 
 
 def _remove_leftovers(run: Path) -> None:
-    for path in [*(run / CACHE).rglob(f"{PARTIAL}*"), *(run / CACHE).glob("scratch/*")]:
+    for path in list((run / CACHE).rglob(f"{PARTIAL}*")):
         remove(path)

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from num2words import num2words
 
+from ..analysis.phases import MOSTLY
 from ..analysis.results import Analysis
 from ..assets import labels
 from ..assets.theme import FOLDER
@@ -80,8 +81,6 @@ def comparison_facts(lineup: Lineup, column: int = 0) -> Facts:
         "name": lineup.names[column].text.translate(_HIDE),
         "place": PLACES[len(lineup.runs)][column],
         "ends_early": run.steps[-1] < lineup.steps[-1],
-        "mostly_right": run.measures.test_accuracy[-1] >= 0.5,
-        "relapses": run.story.grokking_step is not None and run.measures.test_accuracy[-1] < 0.9,
     }
     facts = own | _of_the_recipes(lineup) | _of_the_results(lineup)
     return facts_of(run, Staging()) | {k: v if isinstance(v, str) else bool(v) for k, v in facts.items()}
@@ -125,7 +124,7 @@ def _of_the_results(lineup: Lineup) -> dict[str, object]:
         "none_generalised": not leaps,
         "generalising_runs": those(lambda run: run not in stuck),
         "cut_short": any(run.steps[-1] < max(leaps, default=0) for run in stuck if run.arithmetic.has_rule),
-        "partly_learned": any(run.measures.test_accuracy[-1] >= 0.5 for run in stuck),
+        "partly_learned": any(run.measures.unaided_accuracy[-1] >= MOSTLY for run in stuck),
         "needs_decay": all((run in stuck) == (run.stated("weight_decay") == 0) for run in runs),
         "clock_runs": those(CIRCUIT.met_by),
         "clockless_runs": those(lambda run: not run.key_frequencies),

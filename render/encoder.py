@@ -121,7 +121,9 @@ def _metadata(title: str, chapters: Sequence[tuple[str, float, float]]) -> str:
 
 def _file(path: Path) -> str:
     """Without the prefix, ffmpeg takes a name with a colon for a protocol."""
-    return f"file:{path.absolute()}"
+    if re.search("[\n\r\ud800-\udfff]", name := str(path.absolute())):
+        raise UserError(f"ffmpeg cannot take {name!r}, for its line break or invalid Unicode. Rename it.")
+    return f"file:{name}"
 
 
 def _run(command: Any, purpose: str, feed: bytes | None = None, level: str = "error") -> tuple[bytes, bytes]:

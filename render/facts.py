@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from num2words import num2words
 
-from ..analysis.phases import Outcome
+from ..analysis.phases import MOSTLY, Outcome
 from ..analysis.results import MAX_CLOCKS, Analysis
 from ..assets import labels
 from ..scenes.catalogue import Staging
@@ -29,7 +29,7 @@ _CLAIMS = """
     has_memorisation has_circuit has_cleanup test_loss_climbs clocks_unneeded weights_swell still_noise
     worse_than_guessing restricted_falls excluded_rises keys_grow clocks_sharpen has_control freeze_right
     circuit_right circuit_better weights_drop decay_all_along gini_jumps plaids_snap stars_settle
-    test_collapses cleanup_right natural_order
+    test_collapses cleanup_right natural_order relapses random_split loss_plunges
 """
 NO_RUN_YET: Facts = {**dict.fromkeys(_WORDS.split(), "0"), **dict.fromkeys(_CLAIMS.split(), True)}
 """Stands in for `facts_of`, so that a script is checked before training. A test holds the two together."""
@@ -91,18 +91,20 @@ def _of_the_run(run: Analysis, at: Moments) -> dict[str, object]:
         "a": whole(a),
         "b": whole(b),
         "answer": whole(run.answer),
-        "sum_wraps": run.answer != (a * b if ring.multiplies else a + ring.direction * b),
+        "sum_wraps": run.answer != ring.unwrapped(a, b),
         "sum_unseen": not run.trained[a, b],
         "fitted": story.fitted_step is not None,
         "generalised": story.grokking_step is not None,
         "grokked": story.outcome == Outcome.GROKKED,
         "no_delay": story.outcome == Outcome.NO_DELAY,
         "part_way": story.outcome == Outcome.PART_WAY,
-        "mostly_right": m.test_accuracy[-1] >= 0.5,
+        "mostly_right": m.unaided_accuracy[-1] >= MOSTLY,
+        "relapses": story.grokking_step is not None and m.test_accuracy[-1] < 0.9,
+        "random_split": run.origin is None or run.origin.split_seed is not None,
         "delay_unseen": story.outcome == Outcome.UNSEEN,
         "replayed": run.can_replay,
-        "memorised_first": m.test_accuracy[at.fitted] < 0.5,
-        "waits": m.test_accuracy[at.fitted] < 0.5 and run.steps[at.stirring] >= 2 * run.steps[at.fitted],
+        "memorised_first": m.test_accuracy[at.fitted] < MOSTLY,
+        "waits": m.test_accuracy[at.fitted] < MOSTLY and run.steps[at.stirring] >= 2 * run.steps[at.fitted],
         "reference_step": whole(run.steps[run.reference]),
         "long_wait": run.steps[at.stirring] - run.steps[at.fitted] >= 2000,
         "fitted_step": "" if story.fitted_step is None else whole(story.fitted_step),
@@ -153,6 +155,7 @@ def _of_the_phases(run: Analysis, at: Moments) -> dict[str, object]:
         "has_memorisation": run.story.phase("memorisation"),
         "has_circuit": run.story.phase("circuit formation") and keys,
         "has_cleanup": run.story.phase("cleanup"),
+        "loss_plunges": m.train_loss[memorised] < run.curve("train_loss").values[0] / 10,
         "test_loss_climbs": m.test_loss[memorised] > 1.5 * m.test_loss[0],
         "clocks_unneeded": m.excluded_loss[memorised] < 0.1,
         "weights_swell": m.sum_squared_weights[: memorised + 1].max() > 1.25 * m.sum_squared_weights[0],

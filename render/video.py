@@ -6,7 +6,6 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from ..analysis.results import Analysis
 from ..assets.theme import load_theme
@@ -22,12 +21,14 @@ from . import captions, encoder, stretches
 from .facts import facts_of
 from .gif import Grade, fit_gif
 from .options import VideoOptions
-from .script import Beat, read_script
+from .script import Beat, check_drawable, read_script
 from .stretches import Shot, Stretch
 from .timeline import Timeline, time_loop, time_narration
 from .voices import Line, Voice, choose_voice
 
 MAX_GIF_SECONDS = 120
+# Some scenes share their name with a figure, whose PNG may lie in the same folder.
+POSTER = ".poster.png"
 
 
 class Studio:
@@ -41,6 +42,8 @@ class Studio:
         voice = choose_voice(options.voice, options.rate, analysis.folder)
         self.voice = Voice(options.rate) if options.format == "gif" else voice
         self._beats = self.narration()
+        if options.burn_captions:
+            check_drawable(self._beats)
         self._said: dict[str, list[Line]] = {}
         if options.between and analysis.nearest(options.between[0]) == analysis.nearest(options.between[1]):
             raise UserError(
@@ -64,7 +67,7 @@ class Studio:
         if out.exists() and not out.is_dir():
             raise UserError(f"{out} is a file. Name a folder for the videos with --out.")
         beats = self.beats(scenes)
-        extras = [".png", *([".srt", ".vtt"] if self._has_subtitles(scenes) else [])]
+        extras = [POSTER, *([".srt", ".vtt"] if self._has_subtitles(scenes) else [])]
         files = [out / f"{name}{suffix}" for suffix in (f".{kind}", *(extras if kind == "mp4" else []))]
         # The theme, script and voice count by their content, not by their names.
         options = replace(self.options, theme="", script=None, voice="")
@@ -74,7 +77,7 @@ class Studio:
         run = self.analysis.folder
 
         def make() -> None:
-            with TemporaryDirectory(dir=scratch_folder(run)) as scratch:
+            with scratch_folder(run) as scratch:
                 write = {"mp4": self._write_mp4, "gif": self._write_gif, "pptx": self._write_pptx}[kind]
                 write(name, scenes, files[0], Path(scratch))
             # Players would show an earlier render's captions over this one.
@@ -160,7 +163,7 @@ class Studio:
             encoder.write_mp4(
                 partial, drawn, sound and sound.result(), subtitles, chapters, self.title, scratch
             )
-        write_bytes(target.with_suffix(".png"), poster.read_bytes())
+        write_bytes(target.with_suffix(POSTER), poster.read_bytes())
         if subtitles:
             write_bytes(target.with_suffix(".srt"), subtitles.encode())
             write_bytes(target.with_suffix(".vtt"), captions.as_vtt(lines).encode())
@@ -190,6 +193,6 @@ class Studio:
             clip = scratch / f"{scene}.mp4"
             self._write_mp4(scene, [scene], clip, scratch)
             notes = "\n".join(captions.shown(beat.words) for beat in self.beats([scene]) if beat.words)
-            slides.append(Slide(self.catalogue[scene].title, clip, clip.with_suffix(".png"), notes))
+            slides.append(Slide(self.catalogue[scene].title, clip, clip.with_suffix(POSTER), notes))
         with replacing(target) as partial:
             write_deck(partial, slides, self.title, self.theme.background)

@@ -1,6 +1,7 @@
 """Who speaks the script: a Piper voice, the user's recordings, or nobody."""
 
 import io
+import json
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -121,11 +122,17 @@ class Piper(Voice):
 
     @cached_property
     def _model(self) -> Any:
-        from piper import PiperVoice
+        import onnxruntime
+        from joblib import cpu_count
+        from piper import PiperConfig, PiperVoice
 
         model, config = voice_files(self.name)
+        options = onnxruntime.SessionOptions()
+        # Left to itself it takes every core of the machine, whatever this process is allowed.
+        options.intra_op_num_threads = cpu_count(only_physical_cores=True)
         try:
-            return PiperVoice.load(model, config)
+            session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+            return PiperVoice(session, PiperConfig.from_dict(json.loads(config.read_bytes())))
         except Exception as error:  # onnxruntime's errors have no common base.
             raise UserError(f"Piper cannot load the voice {self.name}: {error}") from None
 

@@ -142,7 +142,7 @@ class Lineup:
         soonest = min(int(run.steps[Moments(run).stirring]) for run in self.runs)
         due = self.verdicts[0][0]
         # The first verdict needs some way left to go, even if nothing stirs before it.
-        nearly = int(self.steps[self.steps <= max(0.8 * due, self.fitted)][-1])
+        nearly = int(self.steps[self.steps <= max(0.8 * due, self.fitted, self.steps[0])][-1])
         return max(soonest if soonest < due else nearly, self.fitted)
 
     @cached_property

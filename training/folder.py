@@ -9,14 +9,14 @@ from filelock import FileLock, Timeout
 
 from ..core.errors import UserError
 from ..core.files import free_bytes, in_words
-from .run import LOGGED, LOSS_LOG, MANIFEST, SPLIT
+from .run import CHOICES, LOGGED, LOSS_LOG, MANIFEST, SPLIT
 from .settings import Settings
 
 
 def check_vacant(folder: Path) -> None:
     if folder.exists() and not folder.is_dir():
         raise UserError(f"{folder} is a file. A run needs a folder.")
-    for name in ("checkpoints", "resume", "cache", LOSS_LOG, LOGGED, SPLIT):
+    for name in ("checkpoints", "resume", "cache", CHOICES, LOSS_LOG, LOGGED, SPLIT):
         if (folder / name).exists():
             raise UserError(f"{folder} has {name} but no {MANIFEST}, so it is not a run. Name a new folder.")
 

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -92,8 +92,10 @@ class Arithmetic:
     @cached_property
     def table(self) -> np.ndarray:
         """[a, b]: the result of the operation."""
-        a, b = np.indices((self.modulus, self.modulus))
-        return (a * b if self.multiplies else a + self.direction * b) % self.modulus
+        return self.unwrapped(*np.indices((self.modulus, self.modulus))) % self.modulus
+
+    def unwrapped(self, a: Any, b: Any) -> Any:
+        return a * b if self.multiplies else a + self.direction * b
 
     @cached_property
     def lines(self) -> np.ndarray:

@@ -22,6 +22,10 @@ class Plan:
     overwrite: bool = False
     """Replace the run in the folder if its settings differ."""
 
+    def __post_init__(self) -> None:
+        if self.existing is None:
+            self.settings.check_memory()
+
     @property
     def has_work(self) -> bool:
         run = self.existing
@@ -74,7 +78,7 @@ def plan(folder: Path, config: Path | None, options: Mapping[str, Any], overwrit
         changes.append(f"it has {run.step:,} steps, more than {settings.steps:,}")
     # A run that never got to its first commit has nothing to lose.
     if changes and (overwrite or not run.checkpoints):
-        return Plan(folder, settings, device, None, overwrite=True)
+        return Plan(folder, settings, device, None, overwrite)
     if changes:
         raise UserError(
             f"{folder} holds another run ({'; '.join(changes)}). "

@@ -12,6 +12,7 @@ from typing import Any, Self, SupportsFloat
 import numpy as np
 
 from ..core.errors import UserError, check_range
+from ..core.files import user_path
 from .folder import check_vacant, claimed
 from .origin import LOSSES, Logged
 from .run import MANIFEST, Arrays, Run, check_no_import_stopped
@@ -53,7 +54,7 @@ class Recorder:
         Settings(**self._recipe)
         if (operation == "random") != (labels is not None):
             raise UserError("labels go with operation='random', and it needs them.")
-        self.folder = Path(folder).absolute()
+        self.folder = user_path(folder).absolute()
         self._train = numbers(train, "train", whole=True)
         self._labels = None if labels is None else numbers(labels, "labels", whole=True).ravel()
         self._pending: dict[str, dict[int, float]] = {name: {} for name in LOSSES}

@@ -5,7 +5,7 @@
 
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
@@ -17,7 +17,7 @@ import safetensors.numpy
 from safetensors import SafetensorError
 
 from ..core.errors import UserError
-from ..core.files import remove_partials, write_bytes
+from ..core.files import PARTIAL, remove_partials, write_bytes
 from ..core.freshness import digest, key_of
 from .origin import Logged, Origin, log_rows, parse_log
 from .settings import Settings
@@ -30,14 +30,16 @@ LOSS_LOG = "train_loss.csv"
 LOGGED = "logged.csv"
 CHOICES = "choices.json"
 STAGED = ".imported"
-"""An import is put together in a folder whose name ends so, and then moved up."""
+"""An import is put together in this folder, and then moved up."""
 LOSS_HEADER = b"step,objective\n"
 
 Arrays = dict[str, np.ndarray]
 
 
 def check_no_import_stopped(folder: Path) -> None:
-    if any(folder.glob(f"*{STAGED}")):
+    # Until an import has moved a file, the run that it is to replace is still whole.
+    unstaged = not (folder / MANIFEST).exists() and any(folder.glob(f"{PARTIAL}*-{STAGED}"))
+    if unstaged or (folder / STAGED).is_dir():
         raise UserError(f"The import into {folder} has not finished. Run the same `grokfilm import` again.")
 
 
@@ -70,8 +72,8 @@ class Run:
     @classmethod
     def open(cls, folder: Path) -> "Run":
         path = folder / MANIFEST
+        check_no_import_stopped(folder)
         if not path.is_file():
-            check_no_import_stopped(folder)
             raise UserError(f"There is no run in {folder}. Train one with: grokfilm train {folder}")
         try:
             manifest = json.loads(path.read_bytes())
@@ -89,6 +91,15 @@ class Run:
             )
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise UserError(f"{path} is damaged ({error!r}). Restore it from a copy.") from None
+
+    @classmethod
+    def reopen(cls, folder: Path, steps: Iterable[int], identity: str) -> "Run":
+        """The run as it was when it had just these checkpoints. Training may have gone on since."""
+        run = cls.open(folder)
+        run = replace(run, checkpoints={step: run.checkpoints.get(step, "") for step in steps})
+        if run.identity != identity:
+            raise UserError(f"{folder} has been trained anew since this analysis was made. Analyse it again.")
+        return run
 
     def commit(self) -> "Run":
         manifest = {

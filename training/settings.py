@@ -63,11 +63,6 @@ class Settings:
             raise UserError(f"A run holds at most {MAX_CHECKPOINTS:,} checkpoints. Raise checkpoint_every.")
         if self.modulus**2 * self.neurons > MAX_ACTIVATIONS:
             raise UserError(f"modulus² × neurons must be at most {MAX_ACTIVATIONS:,}. Lower one of them.")
-        if (needed := self.memory_needed()) > MAX_MEMORY:
-            raise UserError(
-                f"This model needs about {in_words(needed)} of memory to analyse, and the limit is "
-                f"{in_words(MAX_MEMORY)}. Lower modulus, d_model or neurons."
-            )
 
     def checkpoint_steps(self) -> list[int]:
         stages = () if self.checkpoint_every else DENSE_START
@@ -77,11 +72,15 @@ class Settings:
             start = until
         return [*steps, self.steps]
 
-    def memory_needed(self) -> int:
-        """Bytes at the peak of the hungriest command, fitted to measurements of the largest models."""
+    def check_memory(self) -> None:
+        """For a new run; one that is stored always opens. The estimate is fitted to the largest models."""
         p = self.modulus
         analysis, ablations = 7 * self.neurons + 11 * p + 17 * self.d_model, 36 * p
-        return 400_000_000 + p**2 * max(analysis, ablations)
+        if (needed := 400_000_000 + p**2 * max(analysis, ablations)) > MAX_MEMORY:
+            raise UserError(
+                f"This model needs about {in_words(needed)} of memory to analyse, and the limit is "
+                f"{in_words(MAX_MEMORY)}. Lower modulus, d_model or neurons."
+            )
 
     def weight_shapes(self) -> dict[str, tuple[int, ...]]:
         """The paper's names and shapes, in the order in which the initial weights are drawn."""

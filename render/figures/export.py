@@ -16,6 +16,7 @@ from ...core.products import Product, Result, withdraw
 from . import numbers, wording
 from .catalogue import FIGURES, SWEEP_FIGURES, Entry
 from .cohort import Cohort
+from .options import FORMATS
 from .subject import Subject
 
 if TYPE_CHECKING:
@@ -76,9 +77,13 @@ class Press(ABC):
         looks = replace(self.options, theme=""), self.theme, version("matplotlib")
         return self._product([picture, plain, tex], name, looks).ensure(make)
 
-    def withdraw(self, name: str, out: Path) -> bool:
-        """Remove our files of a figure that can no longer be drawn, so that no paper goes on showing it."""
-        return sum(withdraw(self.folder, file) for file in self._files(name, out)) > 0
+    def withdraw(self, name: str, out: Path) -> list[Path]:
+        """Remove our files of a figure that can no longer be drawn, so that no paper goes on showing it.
+
+        Returns the files of that name that are not ours to remove.
+        """
+        files = {*self._files(name, out), *(out / f"{name}.{kind}" for kind in FORMATS)}
+        return sorted(file for file in files if file.exists() and not withdraw(self.folder, file))
 
     def _files(self, name: str, out: Path) -> list[Path]:
         return [

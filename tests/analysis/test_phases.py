@@ -6,6 +6,8 @@ import pytest
 from grokfilm.analysis.phases import Curves, tell_story
 from grokfilm.training.origin import Logged
 
+SERIES = ("steps", "train_accuracy", "test_accuracy", "test_loss", "sum_squared_weights")
+
 
 def textbook_curves(last=20_000, pace=1.0):
     """Straight lines with known corners. `pace` stretches them all in time."""
@@ -89,14 +91,14 @@ def test_prompt_generalisation_has_no_phases():
 )
 def test_sparse_checkpoints_never_deny_a_delay(every, outcome):
     dense = textbook_curves()
-    sparse = {name: values[:: every // 10] for name, values in vars(dense).items() if "log" not in name}
+    sparse = {name: values[:: every // 10] for name, values in vars(dense).items() if name in SERIES}
     assert tell_story(replace(dense, **sparse), True).outcome == outcome
 
 
 @pytest.mark.parametrize("kept", [[-1], [0, -1]])
 def test_a_finished_model_alone_is_judged_by_its_logs(kept):
     dense = textbook_curves()
-    sparse = {name: values[kept] for name, values in vars(dense).items() if "log" not in name}
+    sparse = {name: values[kept] for name, values in vars(dense).items() if name in SERIES}
     bare = replace(dense, **sparse, loss_log=np.array([]))
     assert tell_story(bare, True).outcome == "generalised between checkpoints"
     train = Logged(dense.steps, dense.loss_log[::10])
@@ -104,6 +106,16 @@ def test_a_finished_model_alone_is_judged_by_its_logs(kept):
         logged = {"train_loss": train, "test_loss": Logged(dense.steps, test)}
         story = tell_story(replace(bare, logged=logged), True)
         assert (story.outcome, story.boundaries) == (outcome, ())
+
+
+def test_memorised_mirrors_are_not_half_of_the_rule():
+    curves = textbook_curves(800)
+    mirrored = replace(curves, test_accuracy=curves.test_accuracy + 0.5)
+    assert tell_story(mirrored, False).outcome == "stopped part-way"
+    assert (
+        tell_story(replace(mirrored, unaided_accuracy=curves.test_accuracy), False).outcome
+        == "memorised only"
+    )
 
 
 def test_a_falling_test_loss_is_no_progress_on_random_labels():

@@ -72,7 +72,7 @@ def test_each_caption_matches_its_speech_in_the_film_and_in_a_second_render(made
 
 
 def test_a_second_make_does_nothing_and_loads_nothing_heavy(made, tmp_path):
-    moved = shutil.copytree(made, tmp_path / "moved")
+    moved = shutil.copytree(made, tmp_path / made.name)
     output = python(
         "import sys; from grokfilm.cli.app import main;"
         f"main(['make', {str(moved)!r}, '--quality', 'draft']);"

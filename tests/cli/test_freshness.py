@@ -104,3 +104,20 @@ def test_a_wrong_folder_gains_no_cache_and_a_damaged_run_hides_no_other(tmp_path
     (tmp_path / "bad").mkdir()
     (tmp_path / "bad/run.json").write_text("{")
     assert [run.folder.name for run in api.list_runs(tmp_path)] == ["good"]
+
+
+def test_an_old_analysis_is_never_mixed_with_new_weights(tmp_path):
+    api.train(tmp_path, **TINY)
+    analysis = api.analyse(tmp_path)
+    api.train(tmp_path, steps=40)
+    assert "step 30" in api.plot(analysis, "attention").caption
+    api.train(tmp_path, seed=1, overwrite=True)
+    with pytest.raises(api.UserError, match="trained anew"):
+        api.plot(analysis, "attention", options=api.FigureOptions(step=10))
+
+
+def test_a_folder_named_like_an_import_is_left_alone(tmp_path, memorised):
+    source = api.export(memorised.folder, out=tmp_path / "model.pth").path
+    (tmp_path / "run/old.imported").mkdir(parents=True)
+    api.import_run(source, tmp_path / "run", api.ImportOptions(split_seed=0, train_fraction=0.3))
+    assert (tmp_path / "run/old.imported").is_dir()

@@ -52,7 +52,7 @@ def test_toml_from_a_word_processor(saved):
 )
 def test_a_settings_files_mistake_is_named(saved, text, message):
     with pytest.raises(UserError, match=message):
-        Settings(**gather_options(saved(text), {}))
+        Settings(**gather_options(saved(text), {})).check_memory()
 
 
 def test_options_from_python_equal_those_from_the_command_line(tmp_path):

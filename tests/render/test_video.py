@@ -48,7 +48,7 @@ def test_an_mp4_is_tagged_and_decodes_to_the_themes_colours(grokked, tmp_path, t
     assert np.abs(frame[5, 5] - 255 * rgb(colours.background)).max() <= 2.01
     for colour in colours.cell_colours()[:2]:
         assert (np.abs(frame - 255 * colour).max(2) <= 4).mean() > 0.02
-    assert imageio.imread(path.with_suffix(".png")).shape == (720, 1280, 3)
+    assert imageio.imread(path.with_suffix(".poster.png")).shape == (720, 1280, 3)
 
 
 def test_without_a_voice_the_captions_remain(grokked, tmp_path):

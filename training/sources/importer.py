@@ -6,7 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from ...core.errors import UserError
-from ...core.files import replacing
+from ...core.files import remove_partials, replacing
 from ...core.products import Result
 from ...core.progress import Reporter
 from ..folder import bytes_needed, check_space, check_vacant, claimed
@@ -50,14 +50,14 @@ def import_run(
     from .reading import prove
 
     proved = prove(source, options, reporter)
+    proved.settings.check_memory()
     count = len(proved.saved.checkpoints)
     needed = bytes_needed(proved.settings, proved.origin.shapes, count, count)
     check_space(folder, needed, "Make room, or name another disk.")
     with claimed(folder):
         if _existing(folder, overwrite) != existing:
             raise UserError(f"Another process has just written a run in {folder}. Name a new folder.")
-        for killed in folder.glob(f"*{STAGED}"):
-            shutil.rmtree(killed)
+        remove_partials(folder, STAGED)
         for note in dict.fromkeys(proved.saved.notes):
             reporter.note(note)
         with replacing(folder / STAGED) as partial:
@@ -81,8 +81,8 @@ def _publish(folder: Path) -> None:
         target = folder / file.relative_to(staged)
         target.parent.mkdir(exist_ok=True)
         file.replace(target)
-    Run.open(folder).remove_leftovers()
     shutil.rmtree(staged)
+    Run.open(folder).remove_leftovers()
 
 
 def _existing(folder: Path, overwrite: bool) -> Run | None:
