@@ -24,7 +24,8 @@ class CloseUps:
 
     def __call__(self, step: int) -> Row:
         w, p = load_weights(self.run, step), self.run.settings.modulus
-        inputs = attend(w, self.pairs).read(w["W_in"][self.neurons], w["b_in"][self.neurons])
+        stream = attend(w, self.pairs)
+        inputs = stream.read(stream.table(w["W_in"][self.neurons], w["b_in"][self.neurons]))
         # An exploding run outgrows float16. Its plaids keep their pattern, at a size that can be blended.
         inputs = inputs * (LARGEST_INPUT / inputs.abs().amax(0)).clamp(max=1)
         return {

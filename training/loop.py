@@ -69,5 +69,5 @@ def _train_until(trainer: Trainer, stop: int) -> list[float]:
     objectives = []
     while trainer.step < stop:
         trainer.update()
-        objectives.append(trainer.objective().detach())
+        objectives.append(trainer.objective())
     return torch.stack(objectives).tolist()

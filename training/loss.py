@@ -1,7 +1,5 @@
 """Cross-entropy that stays accurate in float32 when the model is very sure."""
 
-from typing import Any
-
 import torch
 from torch import Tensor
 from torch.nn.functional import softplus, threshold
@@ -11,29 +9,27 @@ from torch.nn.functional import softplus, threshold
 FAINTEST_RIVAL, SUREST_PAIR = -30.0, 1e-17
 
 
-def losses(logits: Tensor, answers: Tensor) -> Tensor:
-    """The loss of each row, as log1p of the summed wrong-class odds.
+class Odds:
+    """The loss of each row of logits, as log1p of the summed odds of the wrong answers.
 
     The loss sinks to 1e-7, where a float32 log-softmax is only rounding error.
     """
-    result: Any = _Losses.apply(logits, answers[:, None])
-    return result
 
-
-class _Losses(torch.autograd.Function):
-    """The gradient is the odds rescaled. Left to autograd, it takes three times as many passes."""
-
-    @staticmethod
-    def forward(ctx: Any, logits: Tensor, right: Tensor) -> Tensor:
-        rivals = logits.scatter(1, right, -torch.inf)
+    def __init__(self, logits: Tensor, answers: Tensor) -> None:
+        self._right = answers[:, None]
+        rivals = logits.scatter(1, self._right, -torch.inf)
         best = rivals.amax(1, keepdim=True)
-        ctx.right, ctx.odds = right, rivals.sub_(best).clamp_(min=FAINTEST_RIVAL).exp_()
-        ctx.total = ctx.odds.sum(1, keepdim=True)
-        ctx.log_odds = best - logits.gather(1, right) + ctx.total.log()
+        self._rivals = rivals.sub_(best).clamp_(min=FAINTEST_RIVAL).exp_()
+        self._total = self._rivals.sum(1, keepdim=True)
+        self._log_odds = best - logits.gather(1, self._right) + self._total.log()
         # A loss of exactly zero would have no place on a logarithmic axis.
-        return softplus(ctx.log_odds[:, 0]).clamp_(min=torch.finfo(torch.float32).tiny)
+        self.losses = softplus(self._log_odds[:, 0]).clamp_(min=torch.finfo(torch.float32).tiny)
 
-    @staticmethod
-    def backward(ctx: Any, *grads: Tensor) -> tuple[Tensor, None]:
-        wrong = threshold(ctx.log_odds.sigmoid(), SUREST_PAIR, 0) * grads[0][:, None]
-        return (ctx.odds * (wrong / ctx.total)).scatter_(1, ctx.right, -wrong), None
+    def take_gradient(self) -> Tensor:
+        """Of the mean loss with respect to the logits. It uses the odds up."""
+        wrong = threshold(self._log_odds.sigmoid(), SUREST_PAIR, 0) / len(self.losses)
+        return self._rivals.mul_(wrong / self._total).scatter_(1, self._right, -wrong)
+
+
+def losses(logits: Tensor, answers: Tensor) -> Tensor:
+    return Odds(logits, answers).losses

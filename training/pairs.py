@@ -37,13 +37,12 @@ class Pairs:
         rows = self.token_rows.T[:, None] + 2 * p * torch.arange(heads, device=device)[:, None]
         self.table_rows = pad(rows.flatten(1), (0, 1), value=self._base_row)
 
-    def mix(self, table: Tensor, shares: Tensor, relu: bool) -> Tensor:
+    def mix(self, table: Tensor, shares: Tensor) -> Tensor:
         """Σ shares[pair, j] · table[table_rows[pair, j]].
 
         Two table rows per head cost a sixteenth of the dense product that they replace.
         """
-        mixed: Any = _Mix.apply(table, shares, self, relu)
-        return mixed
+        return embedding_bag(self.table_rows, table, per_sample_weights=shares, mode="sum")
 
     def spread(self, grad: Tensor, shares: Tensor) -> Tensor:
         """The transpose of the look-up: each table row sums the gradients of the pairs that use it."""
@@ -76,22 +75,3 @@ class Pairs:
         parts = torch.arange(count + 1) * each, self.table_rows.flatten(), torch.zeros(count * each)
         with warnings.catch_warnings(action="ignore"):  # That sparse tensors are in beta.
             return torch.sparse_csr_tensor(*parts, (count, self._base_row + 1), check_invariants=True)
-
-
-class _Mix(torch.autograd.Function):
-    """embedding_bag's own gradient sorts its indices on every step and takes several times as long."""
-
-    @staticmethod
-    def forward(ctx: Any, table: Tensor, shares: Tensor, pairs: Pairs, relu: bool) -> Tensor:
-        ctx.table, ctx.shares, ctx.pairs = table.detach(), shares.detach(), pairs
-        mixed = embedding_bag(pairs.table_rows, ctx.table, per_sample_weights=ctx.shares, mode="sum")
-        ctx.activations = mixed.relu_().detach() if relu else None
-        return mixed
-
-    @staticmethod
-    def backward(ctx: Any, *grads: Tensor) -> tuple[Tensor, Tensor, None, None]:
-        grad = grads[0]
-        if ctx.activations is not None:
-            # In place: a third array of this size would push the other two out of the cache.
-            aten.threshold_backward.grad_input(grad, ctx.activations, 0, grad_input=grad)
-        return ctx.pairs.spread(grad, ctx.shares), ctx.pairs.overlaps(grad, ctx.table), None, None

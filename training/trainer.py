@@ -5,8 +5,9 @@ import torch
 from torch import Tensor
 
 from ..core.errors import UserError
-from .loss import losses
-from .model import forward, initial_weights
+from .gradient import gradients
+from .loss import Odds, losses
+from .model import Pass, forward, initial_weights
 from .pairs import Pairs
 from .run import Arrays
 from .settings import Settings
@@ -31,31 +32,35 @@ class Trainer:
     def __init__(self, settings: Settings, task: Task, device: str = "cpu") -> None:
         self.settings = settings
         self.step = 0
-        self.weights = {name: w.to(device).requires_grad_() for name, w in initial_weights(settings).items()}
+        self.weights = {name: w.to(device) for name, w in initial_weights(settings).items()}
         # In order, neighbouring pairs find their rows for a already in the cache.
         self.train_pairs = Pairs(task, np.sort(task.train), settings.heads, device)
         self.test_pairs = Pairs(task, task.test, settings.heads, device)
         self.optimiser = torch.optim.AdamW(
             self.weights.values(), betas=(0.9, 0.98), eps=1e-8, weight_decay=settings.weight_decay, fused=True
         )
-        self._objective: Tensor | None = None
+        self._latest: tuple[Pass, Odds] | None = None
 
     def objective(self) -> Tensor:
-        """The training loss of the present weights, computed once for both the log and the update."""
-        if self._objective is None:
-            logits, _ = forward(self.weights, self.train_pairs, getattr(torch, self.settings.precision))
-            self._objective = losses(logits, self.train_pairs.answers).mean()
-        return self._objective
+        """The training loss of the present weights."""
+        return self._run()[1].losses.mean()
+
+    def _run(self) -> tuple[Pass, Odds]:
+        """One forward pass serves both the log and the update."""
+        if self._latest is None:
+            done = Pass(self.weights, self.train_pairs, getattr(torch, self.settings.precision))
+            self._latest = done, Odds(done.logits, self.train_pairs.answers)
+        return self._latest
 
     def update(self) -> None:
         self.optimiser.param_groups[0]["lr"] = self.settings.lr * min(self.step / WARM_UP_STEPS, 1)
-        self.optimiser.zero_grad()
-        self.objective().backward()
+        done, odds = self._run()
+        for name, gradient in gradients(self.weights, done, odds.take_gradient()).items():
+            self.weights[name].grad = gradient.contiguous()
         self.optimiser.step()
-        self._objective = None
+        self._latest = None
         self.step += 1
 
-    @torch.no_grad()
     def test_scores(self) -> tuple[float, float]:
         """Loss and accuracy on the unseen pairs."""
         logits, answers = forward(self.weights, self.test_pairs)[0][:, :-1], self.test_pairs.answers
@@ -71,11 +76,10 @@ class Trainer:
             for name, w in self.weights.items()
             for moment in MOMENTS
         }
-        return {name: tensor.detach().to("cpu", copy=True).numpy() for name, tensor in tensors.items()}
+        return {name: tensor.to("cpu", copy=True).numpy() for name, tensor in tensors.items()}
 
-    @torch.no_grad()
     def restore(self, step: int, state: Arrays) -> None:
-        self.step, self._objective = step, None
+        self.step, self._latest = step, None
         for name, w in self.weights.items():
             w.copy_(torch.tensor(state[name]))
             self.optimiser.state[w] = {

@@ -7,8 +7,9 @@ import torch
 from hand_built import task_of
 from textbook import Textbook, tokens_of, updates
 
-from grokfilm.training.loss import losses
-from grokfilm.training.model import forward, initial_weights
+from grokfilm.training.gradient import gradients
+from grokfilm.training.loss import Odds
+from grokfilm.training.model import Pass, initial_weights
 from grokfilm.training.pairs import Pairs
 from grokfilm.training.settings import Settings
 from grokfilm.training.trainer import Trainer, pick_device
@@ -39,17 +40,16 @@ def test_logits_and_gradients_equal_the_textbooks(settings, is_sparse):
     task, generator = task_of(settings), torch.Generator().manual_seed(1)
     # Larger weights and non-zero biases, so that attention is far from uniform and every term counts.
     weights = {
-        name: (3 * w + 0.1 * torch.randn(w.shape, generator=generator)).double().requires_grad_()
+        name: (3 * w + 0.1 * torch.randn(w.shape, generator=generator)).double()
         for name, w in initial_weights(settings).items()
     }
     pairs, tokens = Pairs(task, task.train, settings.heads), tokens_of(task.train, settings.modulus)
     textbook, pairs.is_sparse = Textbook(weights), is_sparse
-    logits, activations = forward(weights, pairs)
-    torch.testing.assert_close((logits, activations), textbook(tokens))
-    losses(logits, pairs.answers).mean().backward()
+    done = Pass(weights, pairs)
+    torch.testing.assert_close((done.logits, done.activations), textbook(tokens))
+    ours = gradients(weights, done, Odds(done.logits, pairs.answers).take_gradient())
     textbook.loss(tokens, pairs.answers).backward()
-    for name, w in weights.items():
-        torch.testing.assert_close(w.grad, textbook.w[name].grad, msg=name)
+    torch.testing.assert_close(ours, {name: w.grad for name, w in textbook.w.items()})
 
 
 @pytest.mark.parametrize("device", sorted({"cpu", pick_device("auto")}))
@@ -65,11 +65,9 @@ def test_first_updates_equal_the_textbooks(device):
 
 
 def test_a_tiny_loss_and_its_gradient_are_accurate_in_float32():
-    logits = torch.tensor([[20.0, 0.0, -1.0]], requires_grad=True)
-    loss, exact = losses(logits, torch.tensor([0])), math.exp(-20) + math.exp(-21)
-    loss.backward()
-    assert loss.item() == pytest.approx(exact, rel=1e-5, abs=0)
-    np.testing.assert_allclose(logits.grad[0], [-exact, math.exp(-20), math.exp(-21)], rtol=1e-5)
+    odds, exact = Odds(torch.tensor([[20.0, 0.0, -1.0]]), torch.tensor([0])), math.exp(-20) + math.exp(-21)
+    assert odds.losses.item() == pytest.approx(exact, rel=1e-5, abs=0)
+    np.testing.assert_allclose(odds.take_gradient()[0], [-exact, math.exp(-20), math.exp(-21)], rtol=1e-5)
 
 
 def test_bfloat16_products_learn_and_keep_float32_weights():

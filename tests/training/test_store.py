@@ -1,6 +1,7 @@
 """What holds for any sequence of writes to a run."""
 
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -24,14 +25,17 @@ def test_a_run_reopens_as_it_was_last_committed(tmp_path, seed):
         arrays = {name: rng.normal(size=shape).astype("f") for name, shape in run.shapes.items()}
         losses = (10 ** rng.uniform(-12, 3, step + 1 - len(log))).astype("f").tolist()
         digest = run.write_weights(step, arrays)
-        run.log_losses(len(log), losses)
+        further = replace(run, checkpoints={**run.checkpoints, step: digest}, trained_with=["cpu"])
         if is_committed:
-            checkpoints = {**run.checkpoints, step: digest}
-            run = replace(run, step=step, checkpoints=checkpoints, trained_with=["cpu"]).commit()
+            run = further.advanced(step, losses, arrays)
             weights[step], log = arrays, log + losses
+        else:
+            with patch.object(Run, "commit", side_effect=KeyboardInterrupt), pytest.raises(KeyboardInterrupt):
+                further.advanced(step, losses, arrays)
         opened = Run.open(run.folder)
         assert opened == run
         assert opened.loss_log().astype("f").tolist() == log
+        np.testing.assert_equal(opened.state(), weights[run.step])
         opened.remove_leftovers()
         opened.cut_loss_log()
 
