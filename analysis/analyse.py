@@ -14,10 +14,11 @@ from ..core.freshness import code_version, key_of
 from ..core.products import CACHE, Product
 from ..core.progress import SILENT, Reporter
 from ..training.run import Run
+from .arrays import Measures
 from .choices import BY_RULE, Choices
 from .featured import choose_neurons, choose_sum, trained_twin
 from .phases import Curves, tell_story
-from .results import MAX_CLOCKS, Analysis, Measures, nearest_index
+from .results import MAX_CLOCKS, Analysis, nearest_index
 from .series import Row, read_series, write_series
 
 FREQUENCIES = "frequencies.json"

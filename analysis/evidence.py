@@ -8,7 +8,8 @@ from ..core.files import replacing
 from ..core.freshness import code_version, key_of
 from ..core.products import Product
 from ..training.run import Run
-from .results import Analysis, Evidence
+from .arrays import Evidence
+from .results import Analysis
 
 
 def evidence_at(analysis: Analysis, index: int) -> Evidence:

@@ -8,9 +8,9 @@ from ..training.model import attend, forward
 from ..training.operations import Arithmetic
 from ..training.run import Run
 from . import fourier
+from .arrays import Evidence
 from .logits import LogitMeasures
 from .measure import all_pairs, load_weights
-from .results import Evidence
 
 
 def measure_evidence(run: Run, step: int) -> Evidence:

@@ -8,7 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ...analysis.results import Evidence
+from ...analysis.arrays import Evidence
 from ...assets import theme as themes
 from ...core.files import replacing, write_bytes
 from ...core.freshness import code_version, key_of

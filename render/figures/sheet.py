@@ -19,7 +19,7 @@ from matplotlib.font_manager import FontEntry, FontProperties, fontManager
 from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D, ScaledTranslation, Transform
 
-from ...analysis.results import Evidence
+from ...analysis.arrays import Evidence
 from ...assets.theme import BOLD_FONT, REGULAR_FONT, Theme, rgb
 from .options import FOR_A_PAPER, LEAST_WIDTH, VENUES, FigureOptions
 from .subject import Subject
