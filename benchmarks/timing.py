@@ -1,5 +1,6 @@
 """Runs grokfilm as users do, and notes its time and memory."""
 
+import os
 import subprocess
 import sys
 import time
@@ -12,6 +13,8 @@ from typing import NamedTuple
 import psutil
 
 PROGRAM = Path(sys.executable).with_name("grokfilm")
+# Some containers forbid Python its cache of compiled modules, which users have.
+USUAL = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
 
 
 class Timed(NamedTuple):
@@ -30,7 +33,9 @@ def seconds(work: Callable[[], object]) -> float:
 def command(*arguments: object) -> Timed:
     start, peak = time.perf_counter(), 0
     with TemporaryFile("w+") as log:
-        process = psutil.Popen([PROGRAM, *map(str, arguments)], stdout=log, stderr=subprocess.STDOUT)
+        process = psutil.Popen(
+            [PROGRAM, *map(str, arguments)], stdout=log, stderr=subprocess.STDOUT, env=USUAL
+        )
         while process.poll() is None:
             with suppress(psutil.Error):
                 peak = max(peak, *(one.memory_info().rss for one in (process, *process.children(True))))

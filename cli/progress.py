@@ -1,11 +1,9 @@
 """Progress on standard error: bars on a terminal, occasional lines in a log."""
 
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
 from ..core.progress import Advance, Reporter
 
@@ -13,21 +11,23 @@ SECONDS_PER_LOG_LINE = 20
 
 
 class Terminal(Reporter):
-    def __init__(self) -> None:
-        self.console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
-
     @contextmanager
     def task(self, label: str, total: int, done: int = 0) -> Iterator[Advance]:
+        # Not at the top, so that a command with nothing to do is spared the import.
+        from rich.console import Console
+        from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+        console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
         bar = Progress(
             TextColumn(label),
             BarColumn(bar_width=None),
             MofNCompleteColumn(),
             TimeRemainingColumn(compact=True),
             TextColumn("{task.fields[detail]}"),
-            console=Console(stderr=True),
+            console=console,
             transient=True,
             refresh_per_second=2,
-            disable=not self.console.is_terminal,
+            disable=not console.is_terminal,
         )
         task = bar.add_task(label, total=total, completed=done, detail="")
         started = logged = time.monotonic()
@@ -46,4 +46,5 @@ class Terminal(Reporter):
         )
 
     def note(self, message: str) -> None:
-        self.console.print(message)
+        # While a bar is drawn, rich stands in for standard error and keeps the two apart.
+        print(message, file=sys.stderr)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
 from jinja2 import StrictUndefined, TemplateSyntaxError, nodes
@@ -134,9 +135,9 @@ def _fill(section: _Section, facts: Mapping[str, str | bool]) -> tuple[Word, ...
         return UserError(f"{section.path}, line {section.line + line - 1}: {message}")
 
     try:
-        tree = _JINJA.parse(section.template)
+        tree = _parsed(section.template)
         _check(tree, facts, mistake)
-        words = words_of(_JINJA.from_string(tree).render(facts))
+        words = words_of(_compiled(section.template).render(facts))
     except TemplateSyntaxError as error:
         reason = str(error.message).rstrip(".")
         raise mistake(error.lineno, f"{reason}; {_RULE}") from None
@@ -146,6 +147,11 @@ def _fill(section: _Section, facts: Mapping[str, str | bool]) -> tuple[Word, ...
         if not captions.fits((word,)):
             raise mistake(1, f"{word.shown[:30]!r}… cannot be cut, and is too long for a caption. Split it.")
     return words
+
+
+# `make` reads the script once for each of its videos.
+_parsed = lru_cache(maxsize=256)(_JINJA.parse)
+_compiled = lru_cache(maxsize=256)(lambda template: _JINJA.from_string(_parsed(template)))
 
 
 def _check(
