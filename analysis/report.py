@@ -64,7 +64,7 @@ def summary(analysis: Analysis) -> str:
     featured = ring.written(*analysis.pair, analysis.answer)
 
     def reached(step: int | None) -> str:
-        return "not reached" if step is None else f"step {step:,}"
+        return "not reached" if step is None else f"by step {step:,}"
 
     rows = {
         "Outcome": story.outcome.value,
@@ -77,6 +77,7 @@ def summary(analysis: Analysis) -> str:
             phase.name.capitalize(): f"steps {phase.start:,} to {phase.end:,}"
             + ("" if phase.finished else ", where the run ends")
             for phase in story.phases
+            if phase.end > phase.start
         },
         "Boundary rule": story.rule,
         "Final training loss": f"{m.train_loss[-1]:.3g}",

@@ -106,9 +106,8 @@ def steps_along(s: Canvas, ax: Axes, label: str, first: int, last: int) -> None:
         panels.log_ticks(s, ax, "x", first, last)
     else:
         ax.set_xlim(first, last)
-        panels.linear_ticks(
-            s, ax, "x", None if last < 10**5 else lambda step: f"{step / 1000:,g}k", whole=True
-        )
+        in_thousands = None if last < 10**5 else lambda step: f"{step / 1000:,g}k" if step else "0"
+        panels.linear_ticks(s, ax, "x", in_thousands, whole=True)
     panels.name_axes(s, ax, "training step", label)
 
 

@@ -80,10 +80,8 @@ def keys(run: Analysis) -> str:
 def phases(run: Analysis) -> str:
     ends = [f"{phase.name} (step {phase.end:,})" for phase in run.story.phases if phase.finished]
     by_hand = ", set by hand" if run.story.rule == "by hand" else ""
-    return (
-        f"The phase boundaries are the end{'s' * (len(ends) > 1)} of {labels.listed(ends)}{by_hand}."
-        * bool(ends)
-    )
+    subject = "boundaries are the ends" if len(ends) > 1 else "boundary is the end"
+    return f"The phase {subject} of {labels.listed(ends)}{by_hand}." if ends else ""
 
 
 def caption(*sentences: str) -> str:
