@@ -14,7 +14,7 @@ from ..render.facts import NO_RUN_YET
 from ..render.figures.options import FOR_A_PAPER
 from ..render.figures.subject import Subject
 from ..render.options import USUAL, VideoOptions
-from ..render.video import Studio
+from ..render.video import POSTER, Studio
 from ..render.voices import Piper, Recordings, choose_voice
 from ..scenes.catalogue import CHAPTERS, FILM, SCENES
 from ..training.plan import plan
@@ -49,7 +49,7 @@ def make(
         if not Subject(analysis, FOR_A_PAPER).obstacle("progress"):
             results += figure(run, "progress", reporter=reporter)
         results.append(explore(run, reporter=reporter))
-        _note_outdated(run, analysis.identity, reporter)
+        note_outdated(run, analysis.identity, reporter)
     return results
 
 
@@ -89,8 +89,13 @@ def _audition(voice: Recordings, own_script: Path | None, reporter: Reporter) ->
         )
 
 
-def _note_outdated(run: Path, weights: str, reporter: Reporter) -> None:
+def note_outdated(run: Path, weights: str, reporter: Reporter) -> None:
     """Clips and figures that were asked for by name are not remade here, and must not pass for new."""
-    names = sorted({file.stem for file in outdated(run, weights)})
+    # Posters, subtitles and captions are made again with the file that they belong to.
+    names = sorted(
+        file.name
+        for file in outdated(run, weights)
+        if not file.name.endswith((POSTER, ".srt", ".vtt")) and file.parent.name != "captions"
+    )
     if names:
         reporter.note(f"Made from weights that {run} no longer has, so make them again: {', '.join(names)}.")

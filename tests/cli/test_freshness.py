@@ -2,6 +2,7 @@
 
 import random
 import shutil
+from unittest.mock import Mock
 
 import pytest
 from conftest import MEMORISES
@@ -9,7 +10,8 @@ from faults import contents, copy_of
 
 from grokfilm import api
 from grokfilm.analysis.report import as_json
-from grokfilm.core.products import outdated, withdraw
+from grokfilm.api.make import note_outdated
+from grokfilm.core.products import withdraw
 from grokfilm.training.run import Run
 
 TINY = MEMORISES | {"steps": 30}
@@ -59,7 +61,9 @@ def test_overwriting_replaces_the_run_and_nothing_of_the_users(tmp_path):
 
     assert api.train(run, seed=1, steps=30, overwrite=True).made
     assert not api.train(run, seed=1, steps=30, overwrite=True).made
-    assert old.path in outdated(run, Run.open(run).identity)
+    reporter = Mock()
+    note_outdated(run, Run.open(run).identity, reporter)
+    assert reporter.note.call_args.args[0].endswith(f"make them again: {old.path.name}.")
     api.train(other, seed=1, **TINY)
     assert [result.made for folder in (run, other) for result in api.figure(folder, "losses")] == [True, True]
     assert contents(run) == contents(other) | mine
