@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from ..core.cache import turn_at
 from ..core.errors import UserError
 from ..core.files import free_bytes, in_words
+from ..core.progress import Reporter
 from .run import CHOICES, LOGGED, LOSS_LOG, MANIFEST, SPLIT
 from .settings import Settings
 
@@ -46,3 +48,8 @@ def claimed(folder: Path) -> Iterator[None]:
         raise UserError(f"Another process is writing {folder}. Wait for it, or stop it.") from None
     with lock:
         yield
+
+
+def unread(folder: Path, reporter: Reporter) -> AbstractContextManager[None]:
+    """Before a run is replaced, lets any command that is reading it finish."""
+    return turn_at(folder, reporter) if (folder / MANIFEST).exists() else nullcontext()

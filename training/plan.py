@@ -7,7 +7,7 @@ from typing import Any
 
 from ..core.errors import UserError
 from ..core.progress import SILENT, Reporter
-from .folder import bytes_needed, check_space, check_vacant, claimed
+from .folder import bytes_needed, check_space, check_vacant, claimed, unread
 from .run import CHOICES, MANIFEST, Run, check_no_import_stopped
 from .settings import Settings, gather_options
 from .task import Task
@@ -52,9 +52,10 @@ class Plan:
             # Another process may have trained between the plan and the lock.
             run = plan(self.folder, None, asdict(s), self.overwrite).existing
             if run is None or not run.checkpoints:
-                (self.folder / CHOICES).unlink(missing_ok=True)
                 task = Task.shuffled(s.modulus, s.train_fraction, s.seed, s.operation)
-                run = Run.create(self.folder, s, task)
+                with unread(self.folder, reporter):
+                    (self.folder / CHOICES).unlink(missing_ok=True)
+                    run = Run.create(self.folder, s, task)
             return train_to_end(replace(run, settings=s).commit(), device, reporter)
 
 

@@ -2,7 +2,9 @@
 
 import random
 import shutil
-from unittest.mock import Mock
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import MagicMock
 
 import pytest
 from conftest import MEMORISES
@@ -11,6 +13,7 @@ from faults import contents, copy_of
 from grokfilm import api
 from grokfilm.analysis.report import as_json
 from grokfilm.api.make import note_outdated
+from grokfilm.api.stages import turn
 from grokfilm.core.products import withdraw
 from grokfilm.training.run import Run
 
@@ -61,12 +64,30 @@ def test_overwriting_replaces_the_run_and_nothing_of_the_users(tmp_path):
 
     assert api.train(run, seed=1, steps=30, overwrite=True).made
     assert not api.train(run, seed=1, steps=30, overwrite=True).made
-    reporter = Mock()
+    reporter = MagicMock()
     note_outdated(run, Run.open(run).identity, reporter)
     assert reporter.note.call_args.args[0].endswith(f"make them again: {old.path.name}.")
     api.train(other, seed=1, **TINY)
     assert [result.made for folder in (run, other) for result in api.figure(folder, "losses")] == [True, True]
     assert contents(run) == contents(other) | mine
+
+
+@pytest.mark.parametrize("by_import", [False, True])
+def test_overwriting_waits_for_a_command_that_is_reading_the_run(tmp_path, memorised, by_import):
+    source, run = api.export(memorised.folder, out=tmp_path / "model.pth").path, tmp_path / "run"
+    api.train(run, **TINY)
+    before, waiting, reporter = contents(run), threading.Event(), MagicMock()
+    reporter.note = lambda message: message.startswith("Waiting") and waiting.set()
+    with ThreadPoolExecutor() as pool, turn(run, reporter):
+        if by_import:
+            options = api.ImportOptions(split_seed=0, train_fraction=0.3)
+            job = pool.submit(api.import_run, source, run, options, overwrite=True, reporter=reporter)
+        else:
+            job = pool.submit(api.train, run, seed=1, overwrite=True, reporter=reporter)
+        assert waiting.wait(60)
+        assert contents(run) == before
+    assert job.result().made
+    assert contents(run) != before
 
 
 def test_an_import_replaces_a_run_only_when_asked(tmp_path, memorised):

@@ -9,7 +9,7 @@ from ...core.errors import UserError
 from ...core.files import remove_partials, replacing
 from ...core.products import Result
 from ...core.progress import Reporter
-from ..folder import bytes_needed, check_space, check_vacant, claimed
+from ..folder import bytes_needed, check_space, check_vacant, claimed, unread
 from ..run import CHOICES, MANIFEST, STAGED, Run
 from .location import Source, locate
 from .options import ImportOptions, as_flags
@@ -54,7 +54,7 @@ def import_run(
     count = len(proved.saved.checkpoints)
     needed = bytes_needed(proved.settings, proved.origin.shapes, count, count)
     check_space(folder, needed, "Make room, or name another disk.")
-    with claimed(folder):
+    with claimed(folder), unread(folder, reporter):
         if _existing(folder, overwrite) != existing:
             raise UserError(f"Another process has just written a run in {folder}. Name a new folder.")
         remove_partials(folder, STAGED)
