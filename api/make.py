@@ -14,7 +14,7 @@ from ..render.facts import NO_RUN_YET
 from ..render.figures.options import FOR_A_PAPER
 from ..render.figures.subject import Subject
 from ..render.options import USUAL, VideoOptions
-from ..render.video import POSTER, Studio
+from ..render.video import Studio
 from ..render.voices import Piper, Recordings, choose_voice
 from ..scenes.catalogue import CHAPTERS, FILM, SCENES
 from ..training.plan import plan
@@ -91,11 +91,6 @@ def _audition(voice: Recordings, own_script: Path | None, reporter: Reporter) ->
 
 def note_outdated(run: Path, weights: str, reporter: Reporter) -> None:
     """Clips and figures that were asked for by name are not remade here, and must not pass for new."""
-    # Posters, subtitles and captions are made again with the file that they belong to.
-    names = sorted(
-        file.name
-        for file in outdated(run, weights)
-        if not file.name.endswith((POSTER, ".srt", ".vtt")) and file.parent.name != "captions"
-    )
+    names = sorted(file.name for file in outdated(run, weights))
     if names:
         reporter.note(f"Made from weights that {run} no longer has, so make them again: {', '.join(names)}.")

@@ -27,7 +27,7 @@ class Receipt:
     """Its path, from the run's folder if it lies inside, so that a copied or moved run stays fresh."""
     key: str
     weights: str
-    """The identity of the run that it shows."""
+    """The identity of the run that it shows. Empty for a poster or caption, which follows its main file."""
     content: str
     stamp: str
     """Sizes and times. While they are unchanged, the content is not read again."""
@@ -79,9 +79,8 @@ class Product:
 
     def sign(self) -> None:
         for file in self.files:
-            Receipt(_name(self.run, file), self.key, self.weights, _content(file), _stamp(file)).save(
-                self.run
-            )
+            weights = self.weights if file == self.files[0] else ""
+            Receipt(_name(self.run, file), self.key, weights, _content(file), _stamp(file)).save(self.run)
 
 
 def withdraw(run: Path, file: Path) -> bool:
