@@ -7,13 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-from ..core.cache import turn_at
+from ..core.cache import cache_lock
 from ..core.errors import UserError
 from ..core.files import remove, replacing
-from ..core.freshness import code_version, key_of
+from ..core.freshness import code_key, key_of
 from ..core.products import CACHE, Product
 from ..core.progress import SILENT, Reporter
-from ..training.run import Run
+from ..runs.run import Run
 from .arrays import Measures
 from .choices import BY_RULE, Choices
 from .featured import choose_neurons, choose_sum, trained_twin
@@ -22,9 +22,6 @@ from .results import MAX_CLOCKS, Analysis, nearest_index
 from .series import Row, read_series, write_series
 
 FREQUENCIES = "frequencies.json"
-HERE = Path(__file__).parent
-MODEL_CODE = ("loss", "model", "operations", "pairs", "task")
-MEASURING_CODE = ("clocks", "fourier", "logits", "measure", "neurons", "series")
 
 
 def analyse(run: Run, choices: Choices = BY_RULE, reporter: Reporter = SILENT) -> Analysis:
@@ -33,15 +30,13 @@ def analyse(run: Run, choices: Choices = BY_RULE, reporter: Reporter = SILENT) -
         raise UserError(f"{run.folder} has no checkpoints yet. Run: grokfilm train {run.folder}")
     steps, p = np.array(run.steps), run.settings.modulus
     reference = len(steps) - 1 if choices.reference is None else nearest_index(steps, choices.reference)
-    code = [code_version(HERE, f"{name}.py") for name in MEASURING_CODE] + [
-        code_version(HERE.with_name("training"), f"{name}.py") for name in MODEL_CODE
-    ]
+    code = code_key("analysis.measure")
     store = run.folder.absolute() / CACHE / "analysis"
     home = store / key_of(run.identity, run.settings.operation, code) / str(steps[reference])
     trained = np.isin(np.arange(p * p), run.task.train).reshape(p, p)
     answers = run.task.answers.reshape(p, p)
 
-    with turn_at(run.folder, reporter):
+    with cache_lock(run.folder, reporter):
         for stale in set(store.glob("*")) - {home.parent}:
             remove(stale)
         _ensure(run, home / "measures", partial(_measure, run, int(steps[reference]), reporter))
@@ -51,7 +46,7 @@ def analyse(run: Run, choices: Choices = BY_RULE, reporter: Reporter = SILENT) -
         influence = m.neuron_spread[reference] * m.neuron_readout[reference]
         pair = choices.sum or choose_sum(run.task.arithmetic, trained, m.right[: reference + 1])
         neurons = choices.neurons or choose_neurons(m.neuron_frequency[reference], influence, by_strength)
-        featured = home / f"featured-{key_of(pair, neurons, code_version(HERE))}"
+        featured = home / f"featured-{key_of(pair, neurons, code_key('analysis.analyse'))}"
         groups = [np.flatnonzero(m.neuron_frequency[reference] == k) for k in keys]
         sums = [pair, trained_twin(answers, trained, pair)]
         _ensure(run, featured, partial(_feature, run, int(steps[reference]), sums, neurons, groups, reporter))

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..core.errors import UserError, check_range
 from ..core.files import write_bytes
-from ..training.run import CHOICES, Run
+from ..runs.run import CHOICES, Run
 from .results import MAX_CLOCKS
 
 MAX_NEURONS = 64

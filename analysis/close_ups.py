@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import torch
 
-from ..training.model import attend, forward
-from ..training.pairs import Pairs
-from ..training.run import Run
+from ..runs.run import Run
+from ..training.fast.forward import attend, forward
+from ..training.fast.pairs import Pairs
 from .measure import all_pairs, load_weights, neuron_logit_map
 from .series import Row
 

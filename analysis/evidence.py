@@ -1,13 +1,11 @@
 """Measures that are wanted at one step only, and so are made on request and then kept."""
 
-from pathlib import Path
-
 import numpy as np
 
 from ..core.files import replacing
-from ..core.freshness import code_version, key_of
+from ..core.freshness import code_key, key_of
 from ..core.products import Product
-from ..training.run import Run
+from ..runs.run import Run
 from .arrays import Evidence
 from .results import Analysis
 
@@ -15,7 +13,7 @@ from .results import Analysis
 def evidence_at(analysis: Analysis, index: int) -> Evidence:
     step = int(analysis.steps[index])
     # The folder's own name already stands for the weights and for the code that runs the model.
-    key = key_of(step, code_version(Path(__file__).parent, "evidence*.py"))
+    key = key_of(step, code_key("analysis.evidence"))
     path = analysis.measures_folder.with_name(f"evidence-{key}.npz")
 
     def make() -> None:

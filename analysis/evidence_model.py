@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..training.model import attend, forward
+from ..runs.run import Run
+from ..training.fast.forward import attend, forward
 from ..training.operations import Arithmetic
-from ..training.run import Run
 from . import fourier
 from .arrays import Evidence
 from .logits import LogitMeasures

@@ -7,8 +7,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import embedding_bag, softplus
 
+from ..training.fast.pairs import bags
 from ..training.loss import losses
-from ..training.pairs import bags
 from ..training.task import Task
 from . import fourier
 

@@ -8,9 +8,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..training.model import Weights, forward
-from ..training.pairs import Pairs
-from ..training.run import Run
+from ..runs.run import Run
+from ..training.fast.forward import Weights, forward
+from ..training.fast.pairs import Pairs
 from . import fourier
 from .clocks import ClockMeasures
 from .logits import LogitMeasures

@@ -5,8 +5,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import embedding_bag
 
+from ..training.fast.pairs import bags
 from ..training.operations import Arithmetic
-from ..training.pairs import bags
 from . import fourier
 
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..training.origin import Logged
+from ..runs.origin import Logged
 from .fourier import HIGH_ACCURACY
 
 MOSTLY = 0.5

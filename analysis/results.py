@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from ..runs.origin import Logged, Origin
 from ..training.operations import Arithmetic
-from ..training.origin import Logged, Origin
 from ..training.settings import Settings
 from . import fourier
 from .arrays import Measures

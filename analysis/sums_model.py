@@ -1,14 +1,13 @@
 """Runs the model on the sample of sums, on request, and keeps the result."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 
 from ..core.files import replacing
-from ..core.freshness import code_version, key_of
+from ..core.freshness import code_key, key_of
 from ..core.products import Product
-from ..training.run import Run
+from ..runs.run import Run
 from .results import Analysis
 from .sums import Sums, sample_sums
 
@@ -16,7 +15,7 @@ from .sums import Sums, sample_sums
 def sums_at(analysis: Analysis, indices: Sequence[int]) -> Sums:
     pairs, steps = sample_sums(analysis), analysis.steps[list(indices)].tolist()
     # The folder's own name already stands for the weights and for the code that runs the model.
-    key = key_of(pairs.tolist(), steps, code_version(Path(__file__).parent, Path(__file__).name))
+    key = key_of(pairs.tolist(), steps, code_key("analysis.sums_model"))
     path = analysis.measures_folder.with_name(f"sums-{key}.npy")
 
     def make() -> None:
@@ -33,8 +32,8 @@ def sums_at(analysis: Analysis, indices: Sequence[int]) -> Sums:
 
 
 def _logits(run: Run, pairs: np.ndarray, steps: Sequence[int]) -> np.ndarray:
-    from ..training.model import forward
-    from ..training.pairs import Pairs
+    from ..training.fast.forward import forward
+    from ..training.fast.pairs import Pairs
     from .measure import load_weights
 
     p = run.settings.modulus

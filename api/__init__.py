@@ -3,9 +3,9 @@
 from ..analysis.choices import Choices
 from ..core.errors import UserError
 from ..render.figures.options import FigureOptions
-from ..render.options import VideoOptions
-from ..training.recorder import Recorder
-from ..training.sources.options import ImportOptions
+from ..render.video.options import VideoOptions
+from ..runs.importers.options import ImportOptions
+from ..runs.recorder import Recorder
 from .checks import doctor
 from .compare import compare, compare_facts, write_compare_script
 from .explore import explore

@@ -7,8 +7,8 @@ from importlib import import_module
 
 from ..core import system
 from ..core.errors import UserError
-from ..render.options import DEFAULT_VOICE
-from ..render.stretches import load_manim
+from ..render.video.options import DEFAULT_VOICE
+from ..render.video.segments import load_manim
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def _devices() -> str:
 
 def _drawing() -> str:
     load_manim()
-    from ..scenes.marks import Label
+    from ..scenes.engine.marks import Label
 
     Label("grokfilm", "#ffffff")
     return _version("manim")
@@ -60,7 +60,7 @@ def _drawing() -> str:
 def _encoders() -> str:
     import av
 
-    from ..render.encoder import binary
+    from ..render.video.encoder import binary
 
     av.Codec("libx264", "w")
     version = subprocess.run([binary(), "-version"], capture_output=True, text=True, check=True).stdout
@@ -68,7 +68,7 @@ def _encoders() -> str:
 
 
 def _voice(name: str) -> str:
-    from ..render.voices import voice_files
+    from ..render.video.voices import voice_files
 
     import_module("piper")
     try:

@@ -8,8 +8,8 @@ from ..core.errors import UserError
 from ..core.progress import SILENT, Reporter
 from ..render.figures.cohort import Cohort, Member
 from ..render.figures.options import FigureOptions
-from ..training.grid import GRID, Grid, values_of
-from ..training.run import MANIFEST
+from ..runs.grid import GRID, Grid, values_of
+from ..runs.run import MANIFEST
 from .stages import analyse, list_runs
 
 

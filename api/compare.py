@@ -8,12 +8,12 @@ from ..core.errors import UserError
 from ..core.files import user_path
 from ..core.products import Result
 from ..core.progress import SILENT, Reporter
-from ..render import script
-from ..render.comparison import SCENE, SCRIPT, ComparisonStudio, comparison_facts
-from ..render.options import USUAL, VideoOptions
-from ..scenes.lineup import FEWEST, MOST, Lineup
-from ..training.run import Run
-from .stages import Folder, analyse, turn
+from ..render.video import script
+from ..render.video.comparison import SCENE, SCRIPT, ComparisonRenderer, comparison_facts
+from ..render.video.options import USUAL, VideoOptions
+from ..runs.run import Run
+from ..scenes.comparison import FEWEST, MOST, Comparison
+from .stages import Folder, analyse, locked
 
 
 def compare(
@@ -29,9 +29,9 @@ def compare(
     """
     if options.between or options.duration or options.natural_order:
         raise UserError("between, duration and natural_order do not apply to a comparison. Leave them out.")
-    with _lined_up(runs, labels, reporter) as lineup:
-        studio = ComparisonStudio(lineup, options, reporter)
-        return studio.render(SCENE, user_path(out or Path(runs[0]) / "videos"))
+    with _compared(runs, labels, reporter) as comparison:
+        renderer = ComparisonRenderer(comparison, options, reporter)
+        return renderer.render(SCENE, user_path(out or Path(runs[0]) / "videos"))
 
 
 def write_compare_script(path: Folder) -> Path:
@@ -43,12 +43,12 @@ def compare_facts(
     *runs: Folder, labels: Sequence[str] = (), reporter: Reporter = SILENT
 ) -> dict[str, str | bool]:
     """Every placeholder that the comparison's script may use, with its value for the first run."""
-    with _lined_up(runs, labels, reporter) as lineup:
-        return comparison_facts(lineup)
+    with _compared(runs, labels, reporter) as comparison:
+        return comparison_facts(comparison)
 
 
 @contextmanager
-def _lined_up(runs: Sequence[Folder], labels: Sequence[str], reporter: Reporter) -> Iterator[Lineup]:
+def _compared(runs: Sequence[Folder], labels: Sequence[str], reporter: Reporter) -> Iterator[Comparison]:
     if not FEWEST <= len(runs) <= MOST:
         raise UserError(f"A comparison takes {FEWEST} to {MOST} runs, not {len(runs)}.")
     if isinstance(labels, str) or len(labels) not in (0, len(runs)):
@@ -62,5 +62,5 @@ def _lined_up(runs: Sequence[Folder], labels: Sequence[str], reporter: Reporter)
     with ExitStack() as turns:
         # Always in one order, or two comparisons could wait for each other.
         for folder in sorted(folders):
-            turns.enter_context(turn(folder, reporter))
-        yield Lineup(tuple(analyse(run, reporter=reporter) for run in runs), tuple(map(str, labels)))
+            turns.enter_context(locked(folder, reporter))
+        yield Comparison(tuple(analyse(run, reporter=reporter) for run in runs), tuple(map(str, labels)))

@@ -8,8 +8,8 @@ from ..core.errors import UserError
 from ..core.files import user_path
 from ..core.products import Result
 from ..core.progress import SILENT, Reporter
-from ..render.explorer.export import write_page
-from .stages import DEFAULT_RUN, Folder, analyse, turn
+from ..render.page.export import write_page
+from .stages import DEFAULT_RUN, Folder, analyse, locked
 
 PAGE = "explorer.html"
 
@@ -28,6 +28,6 @@ def explore(
         path /= PAGE
     if out and path.parent.is_file():
         raise UserError(f"{path.parent} is a file. Name a folder or an .html file with --out.")
-    with turn(run, reporter):
+    with locked(run, reporter):
         analysis = analyse(run, choices, reporter=reporter)
         return write_page(analysis, partial(sums_at, analysis), path, reporter)

@@ -9,17 +9,17 @@ from ..analysis.choices import BY_RULE, Choices
 from ..analysis.evidence import evidence_at
 from ..analysis.results import Analysis
 from ..assets.theme import load_theme
-from ..core.cache import turn_at
+from ..core.cache import cache_lock
 from ..core.errors import UserError, check_choice
 from ..core.files import user_path
 from ..core.products import Result
 from ..core.progress import SILENT, Reporter
 from ..render.figures.catalogue import FIGURES, SWEEP_FIGURES
-from ..render.figures.export import Press, RunPress, SweepPress
+from ..render.figures.export import FigureExporter, RunExporter, SweepExporter
 from ..render.figures.options import FOR_A_PAPER, FigureOptions
 from ..render.figures.subject import Subject
 from .cohorts import gather, holds_runs
-from .stages import DEFAULT_RUN, Folder, analyse, turn
+from .stages import DEFAULT_RUN, Folder, analyse, locked
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -42,21 +42,21 @@ def figure(
     folder = user_path(out) if out else user_path(run) / "figures"
     if folder.exists() and not folder.is_dir():
         raise UserError(f"{folder} is a file. Name a folder for the figures with --out.")
-    with _prepared(run, names, options, choices, reporter) as press:
+    with _prepared(run, names, options, choices, reporter) as exporter:
         wanted, skipped = [], {}
-        for name in dict.fromkeys(names or press.catalogue):
-            obstacle = press.obstacle(name)
+        for name in dict.fromkeys(names or exporter.catalogue):
+            obstacle = exporter.obstacle(name)
             (skipped.setdefault(obstacle, []) if obstacle else wanted).append(name)
         for obstacle, group in skipped.items():
             reporter.note(f"Skipped {', '.join(group)}: {obstacle}.")
-            if left := [str(file) for name in group for file in press.withdraw(name, folder)]:
+            if left := [str(file) for name in group for file in exporter.withdraw(name, folder)]:
                 reporter.note(f"These are not of this run, and are left as they are: {', '.join(left)}.")
         results = []
         with (reporter if len(wanted) > 1 else SILENT).task("Figures", len(wanted)) as advance:
             for name in wanted:
-                results.append(press.write(name, folder))
+                results.append(exporter.write(name, folder))
                 advance(len(results), "")
-        return results if names else results + press.write_numbers(folder)
+        return results if names else results + exporter.write_numbers(folder)
 
 
 def plot(
@@ -72,14 +72,14 @@ def plot(
 
     Given `ax`, a figure of one panel is drawn on those axes, and one of several in the space they take up.
     """
-    with _prepared(run, [name], options, choices, reporter) as press:
-        return press.draw(name, ax)[0]
+    with _prepared(run, [name], options, choices, reporter) as exporter:
+        return exporter.draw(name, ax)[0]
 
 
 @contextmanager
 def _prepared(
     run: Folder | Analysis, names: Sequence[str], options: FigureOptions, choices: Choices, reporter: Reporter
-) -> Iterator[Press]:
+) -> Iterator[FigureExporter]:
     """Whatever can be refused without the analysis is refused before it."""
     many = not isinstance(run, Analysis) and holds_runs(user_path(run))
     _check_request(names, options, choices, many)
@@ -88,17 +88,19 @@ def _prepared(
         for name in names:
             if obstacle := cohort.obstacle(name):
                 raise UserError(f"Cannot draw {name}: {obstacle}.")
-        with turn_at(user_path(run), reporter):
-            yield SweepPress(cohort)
+        with cache_lock(user_path(run), reporter):
+            yield SweepExporter(cohort)
         return
     if isinstance(run, Analysis) and choices != BY_RULE:
         raise UserError("An analysis has its choices made. Pass them to analyse, or give the run's folder.")
-    with turn(run.folder if isinstance(run, Analysis) else run, reporter):
+    with locked(run.folder if isinstance(run, Analysis) else run, reporter):
         analysis = run if isinstance(run, Analysis) else analyse(run, choices, reporter=reporter)
-        yield _press(analysis, names, options, reporter)
+        yield _exporter(analysis, names, options, reporter)
 
 
-def _press(analysis: Analysis, names: Sequence[str], options: FigureOptions, reporter: Reporter) -> Press:
+def _exporter(
+    analysis: Analysis, names: Sequence[str], options: FigureOptions, reporter: Reporter
+) -> FigureExporter:
     subject = Subject(analysis, options)
     for name in names:
         if obstacle := subject.obstacle(name):
@@ -106,7 +108,7 @@ def _press(analysis: Analysis, names: Sequence[str], options: FigureOptions, rep
     for step in (options.step, *(options.strip or ())):
         if step is not None and (found := int(analysis.steps[subject.find(step)])) != step:
             reporter.note(f"For step {step}, the nearest checkpoint is used: step {found:,}.")
-    return RunPress(subject, lambda: evidence_at(analysis, subject.index))
+    return RunExporter(subject, lambda: evidence_at(analysis, subject.index))
 
 
 def _check_request(names: Sequence[str], options: FigureOptions, choices: Choices, many: bool) -> None:

@@ -9,20 +9,20 @@ from ..core.errors import UserError
 from ..core.files import user_path
 from ..core.products import Result, outdated
 from ..core.progress import SILENT, Reporter
-from ..render import script
-from ..render.facts import NO_RUN_YET
 from ..render.figures.options import FOR_A_PAPER
 from ..render.figures.subject import Subject
-from ..render.options import USUAL, VideoOptions
-from ..render.video import Studio
-from ..render.voices import Piper, Recordings, choose_voice
+from ..render.video import script
+from ..render.video.options import USUAL, VideoOptions
+from ..render.video.renderer import VideoRenderer
+from ..render.video.voices import Piper, Recordings, choose_voice
+from ..runs.plan import plan
 from ..scenes.catalogue import CHAPTERS, FILM, SCENES
-from ..training.plan import plan
+from ..story.facts import NO_RUN_YET
 from ..training.settings import TrainOptions
 from .checks import doctor
 from .explore import explore
 from .figures import figure
-from .stages import DEFAULT_RUN, Folder, analyse, turn
+from .stages import DEFAULT_RUN, Folder, analyse, locked
 
 
 def make(
@@ -41,11 +41,11 @@ def make(
         _rehearse(run, options, reporter)
     intended.carry_out(reporter)
     gif = replace(options, format="gif", fps=None, quality="draft" if options.quality == "draft" else None)
-    with turn(run, reporter):
+    with locked(run, reporter):
         analysis, videos = analyse(run, reporter=reporter), run / "videos"
-        results = [Studio(analysis, options, reporter).render(FILM, videos)]
+        results = [VideoRenderer(analysis, options, reporter).render(FILM, videos)]
         if SCENES["overview"].suits(analysis):
-            results.append(Studio(analysis, gif, reporter).render("overview", videos))
+            results.append(VideoRenderer(analysis, gif, reporter).render("overview", videos))
         if not Subject(analysis, FOR_A_PAPER).obstacle("progress"):
             results += figure(run, "progress", reporter=reporter)
         results.append(explore(run, reporter=reporter))

@@ -12,13 +12,13 @@ from ..core.errors import UserError, check_choice
 from ..core.files import user_path
 from ..core.products import Result
 from ..core.progress import SILENT, Reporter
-from ..render import script
-from ..render.facts import facts_of
-from ..render.options import USUAL, VideoOptions
-from ..render.video import Studio
+from ..render.video import script
+from ..render.video.options import USUAL, VideoOptions
+from ..render.video.renderer import VideoRenderer
+from ..runs.plan import plan
+from ..runs.run import MANIFEST, Run
 from ..scenes.catalogue import FILM, NAMES, SCENES, scenes_in
-from ..training.plan import plan
-from ..training.run import MANIFEST, Run
+from ..story.facts import facts_of
 from ..training.settings import TrainOptions
 
 DEFAULT_RUN = Path("output/run")
@@ -53,7 +53,7 @@ def analyse(
     `choices` go on top of those that the run remembers, unless `reset` drops those. With `remember`,
     later calls start from the outcome.
     """
-    with turn(run, reporter):
+    with locked(run, reporter):
         opened = Run.open(user_path(run))
         choices = choices if reset else choices.over(Choices.saved(opened.folder))
         analysis = cached.analyse(opened, choices, reporter)
@@ -62,9 +62,9 @@ def analyse(
     return analysis
 
 
-def turn(run: Folder, reporter: Reporter) -> AbstractContextManager[None]:
+def locked(run: Folder, reporter: Reporter) -> AbstractContextManager[None]:
     """Keeps other commands from changing the run's cache. A folder that holds no run is left untouched."""
-    return cache.turn_at(Run.open(user_path(run)).folder, reporter)
+    return cache.cache_lock(Run.open(user_path(run)).folder, reporter)
 
 
 def render(
@@ -84,12 +84,12 @@ def render(
     loops = [name for name, entry in SCENES.items() if entry.loop_seconds]
     if (options.between or options.duration) and not set(names) & set(loops):
         raise UserError(f"between and duration apply only to the silent loops: {', '.join(loops)}.")
-    with turn(run, reporter):
+    with locked(run, reporter):
         analysis = analyse(run, choices, reporter=reporter)
         for name in names:
             scenes_in(name, analysis)
-        studio = Studio(analysis, options, reporter)
-        return [studio.render(name, user_path(out) if out else user_path(run) / "videos") for name in names]
+        renderer = VideoRenderer(analysis, options, reporter)
+        return [renderer.render(name, user_path(out) if out else user_path(run) / "videos") for name in names]
 
 
 def write_script(path: Folder) -> Path:
@@ -99,7 +99,7 @@ def write_script(path: Folder) -> Path:
 
 def script_facts(run: Folder = DEFAULT_RUN, *, reporter: Reporter = SILENT) -> dict[str, str | bool]:
     """Every placeholder that a script may use, with its value in this run."""
-    return facts_of(analyse(run, reporter=reporter), USUAL.staging)
+    return facts_of(analyse(run, reporter=reporter))
 
 
 def list_runs(folder: Folder = DEFAULT_RUN.parent, *, reporter: Reporter = SILENT) -> list[Run]:
@@ -120,7 +120,7 @@ def clean(folder: Folder = DEFAULT_RUN, *, reporter: Reporter = SILENT) -> int:
     freed = 0
     for run in [manifest.parent for manifest in manifests] or [folder]:
         try:
-            with turn(run, reporter):
+            with locked(run, reporter):
                 freed += cache.empty(run)
         except UserError as error:
             if run == folder:

@@ -14,10 +14,10 @@ from ..core.errors import UserError
 from ..core.files import in_words, user_path, write_bytes
 from ..core.progress import SILENT, Reporter
 from ..core.workers import Lost, share_cores, work_locally
-from ..training.folder import check_space
-from ..training.grid import GRID, MAX_RUNS, Grid, GridOptions
-from ..training.plan import Plan, plan
-from ..training.run import MANIFEST, Run
+from ..runs.folder import check_space
+from ..runs.grid import GRID, MAX_RUNS, Grid, GridOptions
+from ..runs.plan import Plan, plan
+from ..runs.run import MANIFEST, Run
 from ..training.settings import Settings, gather_options
 from .stages import DEFAULT_RUN, Folder
 from .trials import Findings, Trial, as_csv, attempt, recall, science_version

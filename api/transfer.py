@@ -5,11 +5,11 @@ from ..core.errors import as_number
 from ..core.files import user_path
 from ..core.products import Result
 from ..core.progress import SILENT, Reporter
-from ..training import export as exporter
-from ..training.run import Run
+from ..runs import export as exporter
+from ..runs.importers import importer
+from ..runs.importers.options import NO_OPTIONS, ImportOptions
+from ..runs.run import Run
 from ..training.settings import LIMITS
-from ..training.sources import importer
-from ..training.sources.options import NO_OPTIONS, ImportOptions
 from .stages import DEFAULT_RUN, Folder
 
 

@@ -8,16 +8,15 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from ..analysis import analyse as analysing
 from ..analysis.choices import Choices
 from ..analysis.results import Analysis
 from ..core.errors import UserError
 from ..core.files import write_bytes
-from ..core.freshness import code_version, key_of
+from ..core.freshness import code_key, key_of
 from ..core.products import CACHE, Product
 from ..core.progress import Reporter
-from ..training.plan import Plan
-from ..training.run import Run
+from ..runs.plan import Plan
+from ..runs.run import Run
 from ..training.settings import Settings
 from .stages import analyse
 
@@ -94,11 +93,11 @@ def attempt(intended: Plan, reporter: Reporter) -> Findings | str:
 
 def science_version() -> str:
     """Stands for the code that trains and measures."""
-    return key_of([code_version(analysing.HERE.with_name(name)) for name in ("training", "analysis")])
+    return code_key("runs.loop", "analysis.analyse")
 
 
 def _stored(run: Run) -> Product:
-    code = science_version(), code_version(Path(__file__).parent, Path(__file__).name)
+    code = science_version()
     key = key_of(run.identity, Choices.saved(run.folder), code)
     return Product(run.folder, [run.folder / CACHE / "findings.json"], key)
 

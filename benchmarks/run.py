@@ -19,8 +19,8 @@ import torch
 from timing import command, seconds, table
 
 from grokfilm import api
-from grokfilm.training.model import initial_weights
-from grokfilm.training.run import Run
+from grokfilm.runs.run import Run
+from grokfilm.training.fast.forward import initial_weights
 
 HERE = Path(__file__).parent
 sys.path.insert(0, str(HERE.parent / "tests"))
@@ -62,8 +62,8 @@ def analysis_per_checkpoint(run: Run, scratch: Path) -> float:
 
 def our_frame(run: Run, scratch: Path) -> float:
     """The whole command, from start-up to the finished MP4s. Only the analysis and the speech are cached."""
-    for stretches in run.folder.glob("cache/analysis/*/*/stretches"):
-        shutil.rmtree(stretches)
+    for segments in run.folder.glob("cache/analysis/*/*/segments"):
+        shutil.rmtree(segments)
     with TemporaryDirectory(dir=scratch) as out:
         took = command("render", run.folder, *PHASES, "--out", out).seconds
         return took / sum(frames_and_seconds(video)[0] for video in Path(out).glob("*.mp4"))

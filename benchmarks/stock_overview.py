@@ -11,7 +11,7 @@ import numpy as np
 
 from grokfilm import api
 from grokfilm.assets.theme import load_theme, ramp
-from grokfilm.scenes.layout import dial
+from grokfilm.core.layout import dial
 from grokfilm.scenes.panels.curves import LOSSES
 
 SECONDS, FPS = 2, 30

@@ -16,8 +16,8 @@ from timing import command, seconds, table
 
 from grokfilm import api
 from grokfilm.render.figures.catalogue import FIGURES
-from grokfilm.render.stretches import load_manim
-from grokfilm.render.video import Studio
+from grokfilm.render.video.renderer import VideoRenderer
+from grokfilm.render.video.segments import load_manim
 from grokfilm.scenes.catalogue import SCENES
 
 SMALL = {"modulus": 31, "train_fraction": 0.55, "d_model": 64, "neurons": 128, "lr": 1e-2}
@@ -79,11 +79,11 @@ def commands(run: Path, scratch: Path) -> Iterator[list[str]]:
 def scenes(run: Path) -> Iterator[list[str]]:
     """Drawing alone, in one process."""
     load_manim()
-    from grokfilm.render.frames import Painter
+    from grokfilm.render.video.frames import Painter
 
-    studio = Studio(api.analyse(run), api.VideoOptions(voice="none"))
-    for name in (name for name, entry in SCENES.items() if entry.suits(studio.analysis)):
-        painter = Painter(studio.shots(studio.timeline([name]))[0])
+    renderer = VideoRenderer(api.analyse(run), api.VideoOptions(voice="none"))
+    for name in (name for name, entry in SCENES.items() if entry.suits(renderer.analysis)):
+        painter = Painter(renderer.shots(renderer.timeline([name]))[0])
         tenths, memory = [], []
         for times in np.array_split(np.arange(0, painter.shot.cues.duration, 1 / 30), 10):
             tenths.append(np.mean([seconds(partial(painter.paint, t)) for t in times]) * 1e3)

@@ -10,10 +10,10 @@ from .. import api
 from ..analysis import report
 from ..api.stages import DEFAULT_RUN
 from ..core.files import in_words
-from ..render import captions
 from ..render.figures.catalogue import FIGURES, SWEEP_FIGURES
-from ..render.options import DEFAULT_VOICE, USUAL, VideoOptions
-from ..render.script import words_of
+from ..render.video import captions
+from ..render.video.options import DEFAULT_VOICE, USUAL, VideoOptions
+from ..render.video.script import words_of
 from ..scenes.catalogue import NAMES
 from ..training.settings import Settings, TrainOptions
 from .progress import Terminal

@@ -7,9 +7,9 @@ from cyclopts import Parameter
 
 from ..api.compare import compare as compare_runs
 from ..api.compare import compare_facts, write_compare_script
-from ..render import captions
-from ..render.options import USUAL, VideoOptions
-from ..render.script import words_of
+from ..render.video import captions
+from ..render.video.options import USUAL, VideoOptions
+from ..render.video.script import words_of
 from .progress import Terminal
 from .shared import FLAT, announce
 

@@ -9,7 +9,7 @@ from cyclopts import Group, Parameter
 from ..api.sweep import DEFAULT_SWEEP, Sweep
 from ..api.sweep import sweep as run_sweep
 from ..core.errors import UserError
-from ..training.grid import PAPER
+from ..runs.grid import PAPER
 from .progress import Terminal
 
 GRID = Group("Grid", help="One value or several for each, as for `train`. Seeds may be ranges: --seed 0-4 10")

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from ..api import transfer
 from ..api.stages import DEFAULT_RUN
-from ..training.sources.options import NO_OPTIONS, ImportOptions
+from ..runs.importers.options import NO_OPTIONS, ImportOptions
 from .progress import Terminal
 from .shared import FLAT, announce
 

@@ -15,7 +15,7 @@ STORES = ("analysis", "speech")
 
 
 @contextmanager
-def turn_at(run: Path, reporter: Reporter) -> Iterator[None]:
+def cache_lock(run: Path, reporter: Reporter) -> Iterator[None]:
     """Commands that use the cache take turns, so that none removes what another is reading.
 
     A turn may be taken again within itself. Training has its own lock, and goes on meanwhile.

@@ -1,1 +1,1 @@
-"""Turns scenes into files: voice, captions, video and figures."""
+"""Turns a run's story into files: videos, figures and the page."""

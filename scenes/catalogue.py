@@ -66,9 +66,9 @@ CHAPTERS = {
             lambda run: run.arithmetic.multiplies and _has_circuit(run),
         ),
     ),
-    "clocks": Entry("Clocks", "clocks.Dials", CIRCUIT),
+    "clocks": Entry("Clocks", "clocks.ClocksChapter", CIRCUIT),
     "vernier": Entry("Many clocks, one answer", "vernier.Vernier", CIRCUIT),
-    "plaids": Entry("Plaids", "plaids.Weave", CIRCUIT),
+    "plaids": Entry("Plaids", "plaids.PlaidsChapter", CIRCUIT),
     "memorisation": Entry("Memorisation", "memorisation.Memorisation", _phase("memorisation")),
     "circuit": Entry(
         "Circuit formation",

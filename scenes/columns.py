@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .typeface import outline
+from .engine.typeface import outline
 
 # The columns share the frame less its margins and one axis of numbers.
 LEFT, RIGHT = -768, 850

@@ -8,9 +8,9 @@ from PIL import Image
 
 from grokfilm import api
 from grokfilm.core.progress import SILENT
-from grokfilm.render import stretches
 from grokfilm.render.figures.catalogue import FIGURES
-from grokfilm.render.video import Studio
+from grokfilm.render.video import segments
+from grokfilm.render.video.renderer import VideoRenderer
 from grokfilm.scenes.catalogue import CHAPTERS, SCENES
 
 RUN, MULTIPLYING, DOCS = "output/run", "output/multiply", Path("docs")
@@ -35,12 +35,12 @@ def main(scratch: Path) -> None:
     api.train(MULTIPLYING, operation="multiply", steps=8000)
     stills = []
     for scene in (*(name for name in CHAPTERS if name != "log"), "spectrum", "progress"):
-        studio = Studio(
+        renderer = VideoRenderer(
             api.analyse(MULTIPLYING if scene == "logarithm" else RUN), api.VideoOptions(voice="none")
         )
-        shot = studio.shots(studio.timeline([scene]))[0]
+        shot = renderer.shots(renderer.timeline([scene]))[0]
         poster = Path(
-            shutil.copy(*stretches.draw([stretches.poster_of(shot)], "", SILENT), scratch / f"{scene}.png")
+            shutil.copy(*segments.draw([segments.poster_of(shot)], "", SILENT), scratch / f"{scene}.png")
         )
         stills.append(keep(poster, f"scene-{scene}", SCENES[scene].title, 800))
 

@@ -12,10 +12,10 @@ from textbook import Textbook, tokens_of, updates
 
 from grokfilm.api.transfer import import_run
 from grokfilm.core.progress import Reporter
-from grokfilm.training.model import initial_weights
-from grokfilm.training.run import Run
+from grokfilm.runs.importers.options import ImportOptions
+from grokfilm.runs.run import Run
+from grokfilm.training.fast.forward import initial_weights
 from grokfilm.training.settings import Settings
-from grokfilm.training.sources.options import ImportOptions
 from grokfilm.training.task import Task
 
 P, STEPS, SEED, FRACTION = 13, 100, 3, 0.4

@@ -3,8 +3,8 @@
 import numpy as np
 
 from grokfilm import api
-from grokfilm.training.model import initial_weights
-from grokfilm.training.run import Run
+from grokfilm.runs.run import Run
+from grokfilm.training.fast.forward import initial_weights
 from grokfilm.training.task import Task
 
 PHASES_PER_CLOCK = 12

@@ -4,18 +4,18 @@ from itertools import combinations
 
 import numpy as np
 
-from grokfilm.render.frames import Painter
-from grokfilm.render.options import VideoOptions
-from grokfilm.render.video import Studio
-from grokfilm.scenes.marks import PIXEL, Label, flat
+from grokfilm.render.video.frames import Painter
+from grokfilm.render.video.options import VideoOptions
+from grokfilm.render.video.renderer import VideoRenderer
+from grokfilm.scenes.engine.marks import PIXEL, Label, flat
 
 LEGIBLE = 0.55
 """Text fainter than this is on its way in or out, or has been dimmed to make way."""
 
 
 def painter(analysis, scene, **options):
-    studio = Studio(analysis, VideoOptions(**{"voice": "none", "quality": "draft"} | options))
-    return Painter(studio.shots(studio.timeline([scene]))[0])
+    renderer = VideoRenderer(analysis, VideoOptions(**{"voice": "none", "quality": "draft"} | options))
+    return Painter(renderer.shots(renderer.timeline([scene]))[0])
 
 
 def texts(drawing):

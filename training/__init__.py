@@ -1,1 +1,1 @@
-"""The task, the model, the training loop and the run on disk."""
+"""The task, the models and their training."""

@@ -5,11 +5,10 @@ import torch
 from torch import Tensor
 
 from ..core.errors import UserError
-from .gradient import gradients
+from .fast.forward import Pass, forward, initial_weights
+from .fast.gradient import gradients
+from .fast.pairs import Pairs
 from .loss import Odds, losses
-from .model import Pass, forward, initial_weights
-from .pairs import Pairs
-from .run import Arrays
 from .settings import Settings
 from .task import Task
 
@@ -66,10 +65,10 @@ class Trainer:
         logits, answers = forward(self.weights, self.test_pairs)[0][:, :-1], self.test_pairs.answers
         return losses(logits, answers).mean().item(), (logits.argmax(1) == answers).float().mean().item()
 
-    def arrays(self) -> Arrays:
+    def arrays(self) -> dict[str, np.ndarray]:
         return {name: w.numpy(force=True) for name, w in self.weights.items()}
 
-    def state(self) -> Arrays:
+    def state(self) -> dict[str, np.ndarray]:
         """All that `restore` needs to go on bit for bit, as a copy."""
         tensors = self.weights | {
             f"{name}.{moment}": self.optimiser.state[w][moment]
@@ -78,7 +77,7 @@ class Trainer:
         }
         return {name: tensor.to("cpu", copy=True).numpy() for name, tensor in tensors.items()}
 
-    def restore(self, step: int, state: Arrays) -> None:
+    def restore(self, step: int, state: dict[str, np.ndarray]) -> None:
         self.step, self._latest = step, None
         for name, w in self.weights.items():
             w.copy_(torch.tensor(state[name]))

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from ...story.wording import caption
 from . import cohort_wording as words
 from . import panels
 from .charts import Chart, Curve, draw_curve, family, steps_along, styled, value_axis
 from .cohort import Cohort, Group
 from .sheet import Canvas
-from .wording import caption
 
 ACCURACY = Chart("accuracy", (), limits=(0, 1), percent=True)
 LOSS = Chart("loss", (), log=True)

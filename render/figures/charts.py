@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_hex
 
 from ...analysis.results import Logged
-from ...assets import labels
+from ...story import labels
 from . import panels
 from .sheet import Canvas, Sheet
 

@@ -8,11 +8,12 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Circle
 
-from ...assets.labels import listed
-from ...scenes.layout import dial
-from . import panels, strips, tiles, wording
+from ...core.layout import dial
+from ...story import wording
+from ...story.labels import listed
+from ...story.wording import at_step, caption
+from . import panels, strips, tiles
 from .sheet import EDGE, LARGE, LINE, Sheet, text_width
-from .wording import at_step, caption
 
 
 def shown_clocks(s: Sheet) -> list[int]:

@@ -10,9 +10,9 @@ import numpy as np
 
 from ...analysis.phases import Story
 from ...analysis.results import Analysis
-from ...assets.labels import CURVES
 from ...core.errors import UserError, unknown
-from . import wording
+from ...story import wording
+from ...story.labels import CURVES
 from .catalogue import SWEEP_FIGURES
 from .options import FigureOptions
 

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from ...analysis.phases import Outcome
-from ...assets.labels import listed
-from ...scenes.lineup import SETTINGS
-from . import panels, wording
+from ...story import wording
+from ...story.labels import listed
+from ...story.settings import SETTINGS
+from . import panels
 from .cohort import Cohort, Group, Member
 
 NOUNS = {name: each.noun for name, each in SETTINGS.items()}

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ...assets.labels import listed, percent, short
-from ...scenes.moments import Moments
-from . import wording
+from ...story import wording
+from ...story.labels import listed, percent, short
+from ...story.moments import Moments
+from ...story.wording import at_step, caption
 from .charts import DASHED, DOTTED, THICK, THIN, Chart, Curve, draw_charts, family, measure
 from .sheet import Sheet
-from .wording import at_step, caption
 
 EXCLUDED = "excluded loss, on training pairs, removes them"
 

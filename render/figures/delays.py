@@ -7,12 +7,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
+from ...story.wording import caption
 from . import cohort_wording as words
 from . import panels
 from .charts import DOTTED, Chart, Curve, family, value_axis
 from .cohort import Cohort, Group, grouped
 from .sheet import Canvas, text_width
-from .wording import caption
 
 MAX_COUNTS = 8
 

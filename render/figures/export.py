@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, Any
 from ...analysis.arrays import Evidence
 from ...assets import theme as themes
 from ...core.files import replacing, write_bytes
-from ...core.freshness import code_version, key_of
+from ...core.freshness import code_key, key_of
 from ...core.products import Product, Result, withdraw
-from . import numbers, wording
+from ...story import wording
+from . import numbers
 from .catalogue import FIGURES, SWEEP_FIGURES, Entry
 from .cohort import Cohort
 from .options import FORMATS
@@ -25,10 +26,8 @@ if TYPE_CHECKING:
 
     from .sheet import Canvas
 
-HERE = Path(__file__).parent
 
-
-class Press(ABC):
+class FigureExporter(ABC):
     """One subject and one set of options. `key` stands for the subject, and `source` names it in metadata."""
 
     catalogue: Mapping[str, Entry]
@@ -92,9 +91,8 @@ class Press(ABC):
         ]
 
     def _product(self, files: list[Path], *inputs: object) -> Product:
-        scenes = HERE.parents[1] / "scenes"
-        code = [code_version(HERE), code_version(themes.FOLDER), code_version(themes.FOLDER, "fonts/*.ttf")]
-        code += [code_version(scenes, f"{module}.py") for module in ("layout", "lineup", "moments")]
+        drawers = sorted({f"render.figures.{entry.module}" for entry in self.catalogue.values()})
+        code = code_key("render.figures.export", *drawers)
         return Product(self.folder, files, key_of(self.key, code, *inputs), self.weights)
 
     def _metadata(self, name: str, caption: str) -> dict[str, Any]:
@@ -110,7 +108,7 @@ class Press(ABC):
         }
 
 
-class RunPress(Press):
+class RunExporter(FigureExporter):
     """`evidence` is called only if a figure that needs it is drawn."""
 
     catalogue, caption_macro = FIGURES, "caption"
@@ -134,7 +132,7 @@ class RunPress(Press):
         return (Sheet(self.subject, self.theme, self.options.inches(entry.wide), evidence, ax),)
 
 
-class SweepPress(Press):
+class SweepExporter(FigureExporter):
     catalogue, caption_macro = SWEEP_FIGURES, "caption sweep"
 
     def __init__(self, cohort: Cohort) -> None:

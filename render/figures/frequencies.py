@@ -4,11 +4,11 @@ from collections import Counter
 
 import numpy as np
 
+from ...story.wording import caption
 from . import cohort_wording as words
 from . import panels
 from .cohort import Cohort
 from .sheet import Canvas
-from .wording import caption
 
 ROW = 0.125
 LARGEST_DOT = 5.5

@@ -7,8 +7,8 @@ import math
 import numpy as np
 
 from ...analysis.report import SCALARS
-from ...assets.labels import listed, percent, short
-from . import wording
+from ...story import wording
+from ...story.labels import listed, percent, short
 from .subject import Subject
 
 # What LaTeX prints for a missing reference, and as hard to overlook.

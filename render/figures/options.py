@@ -1,14 +1,14 @@
 """What the user may choose about a figure."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ...core.errors import UserError, as_choice, as_number, check_flag, check_range
+from ...core.steps import as_several, as_step, as_steps, first_and_last
 
 FORMATS = ("pdf", "svg", "png")
 UNITS_PER_INCH = {"in": 1, "cm": 2.54, "mm": 25.4, "pt": 72.27}
@@ -66,11 +66,11 @@ class FigureOptions:
         settle("format", as_choice("format", self.format, FORMATS))
         settle("venue", as_choice("venue", self.venue, VENUES))
         settle("dpi", as_number("dpi", self.dpi, 50, 1200))
-        settle("step", _plain(self.step))
+        settle("step", as_step(self.step))
         settle("theme", str(self.theme))
-        settle("where", tuple(map(str, _several(self.where))))
+        settle("where", tuple(map(str, as_several(self.where))))
         if self.strip is not None:
-            settle("strip", _steps("strip", self.strip, MAX_STRIP))
+            settle("strip", as_steps("strip", self.strip, MAX_STRIP))
         if self.between is not None:
             settle("between", first_and_last(self.between))
         for name in ("log_steps", "natural_order"):
@@ -96,31 +96,6 @@ class FigureOptions:
                 f"width must be column, full, or a length such as 3.25in, 85mm or 240pt, not {self.width!r}."
             )
         return float(length[1]) / UNITS_PER_INCH[length[2] or "in"]
-
-
-def first_and_last(given: object) -> tuple[int, int]:
-    """The two steps of `between`."""
-    first, last = _steps("between", given, 2)
-    if not (isinstance(first, int) and isinstance(last, int) and 0 <= first < last):
-        raise UserError(f"between takes an earlier step and then a later one, not {(first, last)}.")
-    return first, last
-
-
-def _several(given: Any) -> Sequence[object]:
-    return given if isinstance(given, tuple | list | range) or np.ndim(given) else [given]
-
-
-def _steps(name: str, given: object, most: int) -> tuple[object, ...]:
-    check_range(f"The count of steps in {name}", len(_several(given)), 2, most)
-    return tuple(map(_plain, _several(given)))
-
-
-def _plain(step: object) -> object:
-    """5000, "5,000", 5e3 and numpy's 5000 are one step, and must give one key."""
-    if isinstance(step, float) and step.is_integer():
-        step = int(step)
-    digits = re.fullmatch(r"-?\d{1,12}", re.sub(r"[,_]", "", str(step)))
-    return int(digits[0]) if digits else step
 
 
 FOR_A_PAPER = FigureOptions()

@@ -12,8 +12,8 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 from matplotlib.transforms import ScaledTranslation
 from numpy.typing import ArrayLike
 
-from ...assets import labels
-from ...scenes.layout import spread
+from ...core.layout import spread
+from ...story import labels
 from .sheet import EDGE, FAMILY, LARGE, LINE, SMALL, Canvas, text_width, wrap
 
 LEFT, RIGHT, BELOW = 0.46, 0.17, 0.32

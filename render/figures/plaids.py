@@ -4,11 +4,11 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ...analysis.fourier import SINGLE_FREQUENCY_SHARE, frequencies, turns
-from ...assets.labels import percent
-from ...scenes.moments import Moments
+from ...story.labels import percent
+from ...story.moments import Moments
+from ...story.wording import at_step, caption, ring_order
 from . import panels, strips, tiles
 from .sheet import Sheet
-from .wording import at_step, caption, ring_order
 
 STRIP_ROWS = 4
 

@@ -1,12 +1,13 @@
 """The run on one page."""
 
-from . import curves, wording
+from ...story import wording
+from ...story.wording import at_step, caption
+from . import curves
 from .charts import draw_charts
 from .clocks import draw_clocks
 from .plaids import draw_plaids
 from .sheet import LARGE, LINE, SMALL, Sheet
 from .spectra import draw_spectra
-from .wording import at_step, caption
 
 
 def poster(s: Sheet) -> str:

@@ -6,10 +6,11 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ...analysis import fourier
-from ...assets.labels import listed, percent, short
-from . import charts, panels, tiles, wording
+from ...story import wording
+from ...story.labels import listed, percent, short
+from ...story.wording import at_step, caption
+from . import charts, panels, tiles
 from .sheet import Sheet
-from .wording import at_step, caption
 
 MATRICES = {"embedding": "spectrum_embedding", "readout": "spectrum_neuron_logit"}
 BOTH = "the embedding W_E (a) and of the readout W_L (b), which maps neurons to logits"

@@ -6,8 +6,8 @@ from itertools import groupby
 
 from matplotlib.axes import Axes
 
-from ...assets.labels import listed
-from ...scenes.layout import spread
+from ...core.layout import spread
+from ...story.labels import listed
 from .charts import has_phases
 from .sheet import EDGE, LINE, Sheet, text_width
 from .tiles import LARGEST, tile

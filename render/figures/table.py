@@ -4,11 +4,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from ...assets.labels import listed, percent
-from ...scenes.moments import Moments
-from . import strips, tiles, wording
+from ...story import wording
+from ...story.labels import listed, percent
+from ...story.moments import Moments
+from ...story.wording import at_step, caption
+from . import strips, tiles
 from .sheet import Sheet
-from .wording import at_step, caption
 
 NAMES = ("right, training", "right, test", "wrong")
 

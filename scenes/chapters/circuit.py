@@ -5,13 +5,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ...assets.labels import as_said, short
 from ...assets.theme import rgb
-from ..cues import Span, Track, ease
+from ...story.labels import as_said, short
+from ..engine.cues import Span, Track, ease
+from ..engine.storyboard import LEFT
 from ..panels import Clocks, Scores, Spectrum
 from ..panels.curves import LOSSES
 from ..panels.panel import Panel
-from ..storyboard import LEFT
 from .replay import Replay
 
 WIDTH, MIDDLE = 1120, -70

@@ -1,6 +1,6 @@
 """The third phase: weight decay sheds what was memorised, and the circuit shows through."""
 
-from ..cues import Span, Track
+from ..engine.cues import Span, Track
 from ..panels import Spectrum, Table
 from .replay import Replay
 

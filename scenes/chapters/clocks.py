@@ -1,17 +1,17 @@
 """A wave across the numbers turns out to be a clock, on which the operation is turning."""
 
 from ...analysis.results import MAX_CLOCKS
-from ..cues import Span, Track, steady
+from ..engine.cues import Span, Track, steady
+from ..engine.storyboard import Storyboard
 from ..panels import Clock, Clocks
 from ..props.coil import Coil
 from ..props.hands import ANGLES, Hands
-from ..storyboard import Storyboard
 
 RADIUS = 300
 CENTRE, ASIDE = -30j, -400 - 30j
 
 
-class Dials(Storyboard):
+class ClocksChapter(Storyboard):
     def construct(self) -> None:
         title, wave, count, curl, hop, laps = self.beats("title wave count curl hop laps")
         first, second, total, star, everything = self.beats("first second sum star all")

@@ -6,17 +6,17 @@ from manim import Mobject
 from ...analysis.phases import Outcome
 from ...analysis.results import Analysis, nearest_index
 from ...assets.theme import Theme
+from ...story.moments import Moments
+from ...story.warp import phase_by_phase, slow_start
 from ..catalogue import Staging
 from ..columns import fitting_size
-from ..cues import Cues, Span, Track, ease, steady
-from ..lineup import SETTINGS, Lineup
-from ..marks import TEXT, Label
-from ..moments import Moments
+from ..comparison import SETTINGS, Comparison
+from ..engine.cues import Cues, Span, Track, ease, steady
+from ..engine.marks import TEXT, Label
+from ..engine.storyboard import COUNTER, Storyboard
 from ..panels import Clock, StepCounter, Table
 from ..panels.among_peers import ColumnBars, ColumnCurves, Notice
 from ..panels.panel import Panel
-from ..storyboard import COUNTER, Storyboard
-from ..warp import phase_by_phase, slow_start
 
 # Rows: the names, the remark under a narrow column's picture, the foot of the charts, and their caption.
 NAME, REMARK, FLOOR, CAPTION = 382j, -98j, -380j, -468j
@@ -25,41 +25,41 @@ ACCURACIES = ("train_accuracy", "test_accuracy")
 
 
 class Compare(Storyboard):
-    def __init__(self, lineup: Lineup, theme: Theme, cues: Cues, staging: Staging) -> None:
-        self.lineup, self.runs, self.columns = lineup, lineup.runs, lineup.columns
+    def __init__(self, comparison: Comparison, theme: Theme, cues: Cues, staging: Staging) -> None:
+        self.comparison, self.runs, self.columns = comparison, comparison.runs, comparison.columns
         self.middle = float(np.mean(self.columns.centres))
         self._caption: list[Label] = []
         # The longest run sizes the step counter.
         super().__init__(max(self.runs, key=lambda run: run.steps[-1]), theme, cues, staging)
 
     def stored(self, step: float) -> float:
-        return float(self.lineup.steps[nearest_index(self.lineup.steps, step)])
+        return float(self.comparison.steps[nearest_index(self.comparison.steps, step)])
 
     def construct(self) -> None:
-        lineup, beats, columns = self.lineup, self.cues.beats, self.columns
+        comparison, beats, columns = self.comparison, self.cues.beats, self.columns
         title, setup, cells, fit, lesson = self.beats("title setup cells fit lesson")
-        topic = SETTINGS[lineup.varied].noun.capitalize() if lineup.varied else "Side by side"
+        topic = SETTINGS[comparison.varied].noun.capitalize() if comparison.varied else "Side by side"
         heading = self.open_with(topic, title, kicker=f"{columns.count} training runs on one timeline")
         # The runs' names come just below, and must not compete with it.
         self.fade(setup.last(), 0.6, heading)
-        self.start_at(lineup.steps[0])
+        self.start_at(comparison.steps[0])
 
         tables = [self._introduce(column, setup, cells, fit) for column in range(columns.count)]
-        self._explain(f"Every {lineup.noun}, coloured by its answer", setup, 0)
-        self._explain(f"Lit where the network gets the {lineup.noun} right", cells.part(0.5), 0)
+        self._explain(f"Every {comparison.noun}, coloured by its answer", setup, 0)
+        self._explain(f"Lit where the network gets the {comparison.noun} right", cells.part(0.5), 0)
         arrival = fit.after(0.8)
         counter = self.enter(StepCounter(self.analysis, self.theme), arrival.first(), COUNTER)
         self.drive(counter, lambda step: counter.number.write(f"{self.stored(step):,.0f}"), self.step)
         # Imported runs may have fitted from the outset. Then the charts' arrival fills the beat.
-        charts = self._charts(ACCURACIES, arrival, one_by_one=lineup.fitted == lineup.steps[0])
-        accuracy = f"Share of {lineup.noun}s answered correctly, by training step"
+        charts = self._charts(ACCURACIES, arrival, one_by_one=comparison.fitted == comparison.steps[0])
+        accuracy = f"Share of {comparison.noun}s answered correctly, by training step"
         self._explain(accuracy, arrival, self.middle)
-        self.play(lineup.fitted, arrival.part(0.08, 0.85), slow_start)
+        self.play(comparison.fitted, arrival.part(0.08, 0.85), slow_start)
         if "wait" in beats:
-            self.play(lineup.stirring, beats["wait"])
+            self.play(comparison.stirring, beats["wait"])
         verdicts = self._judge(tables, charts)
         if "finish" in beats:
-            self.play(lineup.steps[-1], beats["finish"].part(0, 0.9))
+            self.play(comparison.steps[-1], beats["finish"].part(0, 0.9))
 
         if later := [beats[name] for name in ("inside", "weights") if name in beats]:
             self._step_aside(later[0], lesson, *charts, *verdicts)
@@ -67,7 +67,7 @@ class Compare(Storyboard):
             self._explain(accuracy, lesson, self.middle)
         for run, centre in zip(self.runs, columns.centres, strict=True):
             low = centre + columns.picture - (columns.side / 2 - 44) * 1j
-            notice = Notice(run, self.theme, lineup.rests)
+            notice = Notice(run, self.theme, comparison.rests)
             self.follow(notice, arrival.first(), low)
             if "inside" in beats:
                 # It may cover a strip of the table, but not the clock.
@@ -93,7 +93,7 @@ class Compare(Storyboard):
         self.leave(fit, formula)
 
         name, named = Panel(run, theme), self.cues.beats[f"name-{column + 1}"]
-        lines, size = self.lineup.names[column].lines, min(name.size for name in self.lineup.names)
+        lines, size = self.comparison.names[column].lines, min(name.size for name in self.comparison.names)
         rows = 1.12j * size * ((len(lines) - 1) / 2 - np.arange(len(lines)))
         span = max(
             name.label(line, y, theme.ink, size, bold=True).span for line, y in zip(lines, rows, strict=True)
@@ -107,10 +107,10 @@ class Compare(Storyboard):
 
     def _judge(self, tables: list[Table], charts: list[ColumnCurves]) -> list[Panel]:
         """Play on to each run's deciding step in turn, and write its outcome by its table."""
-        theme, verdicts, reached = self.theme, {}, self.lineup.stirring
+        theme, verdicts, reached = self.theme, {}, self.comparison.stirring
         words = [_verdict(run) for run in self.runs]
         size = fitting_size([" ".join(lines) for lines in words], self.columns.width, (40, 36)) or TEXT
-        for step, column in self.lineup.verdicts:
+        for step, column in self.comparison.verdicts:
             run, chart, beat = self.runs[column], charts[column], self.cues.beats[f"verdict-{column + 1}"]
             self.play(step, beat.part(0, 0.55))
             arrived, reached = beat.at(0.55 if step > reached else 0.1), step
@@ -134,7 +134,7 @@ class Compare(Storyboard):
 
     def _look_inside(self, tables: list[Table], lesson: Span) -> list[Panel]:
         """Replay the runs for their frequencies and then their weights. Returns the row left on show."""
-        beats, (first, last) = self.cues.beats, self.lineup.steps[[0, -1]]
+        beats, (first, last) = self.cues.beats, self.comparison.steps[[0, -1]]
         row: list[Panel] = []
         if "inside" in beats:
             inside, clocks = self.beats("inside clocks")
@@ -224,7 +224,7 @@ class Compare(Storyboard):
         self.fade(until.after(0.2).first(), 1, *mobjects)
 
     def _track(self, panel: Panel) -> None:
-        own_step = self.lineup.own_step(panel.analysis)
+        own_step = self.comparison.own_step(panel.analysis)
         self.drive(panel, panel.show, lambda time: own_step(self.step(time)))
 
 

@@ -1,8 +1,8 @@
 """Short narrated scenes that are not part of the film."""
 
-from ..cues import Track
+from ..engine.cues import Track
+from ..engine.storyboard import Storyboard
 from ..panels import Curves, Spectrum
-from ..storyboard import Storyboard
 
 
 class Spectra(Storyboard):

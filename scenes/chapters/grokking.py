@@ -1,10 +1,10 @@
 """Training seen from outside: the table of right answers beside the accuracy curves."""
 
 from ...analysis.phases import Outcome
-from ..cues import Track, ease
+from ...story.warp import slow_start
+from ..engine.cues import Track, ease
+from ..engine.storyboard import COUNTER, Storyboard
 from ..panels import Curves, StepCounter, Table
-from ..storyboard import COUNTER, Storyboard
-from ..warp import slow_start
 
 
 class Grokking(Storyboard):

@@ -1,11 +1,11 @@
 """Multiplication looks like noise until the numbers are sorted by their discrete logarithm."""
 
-from ..cues import Span, Track
+from ...story.warp import slow_start
+from ..engine.cues import Span, Track
+from ..engine.storyboard import Storyboard
 from ..panels import Clock
 from ..props.powers import Powers, Scatter
 from ..props.tiles import Shuffle, signed_colours
-from ..storyboard import Storyboard
-from ..warp import slow_start
 
 SIDES = (-420 - 30j, 420 - 30j)
 

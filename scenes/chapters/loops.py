@@ -1,10 +1,10 @@
 """Silent loops: the whole run, or the steps asked for, with a hold at the end."""
 
 from ..catalogue import SCENES
-from ..marks import Label
+from ..engine.marks import Label
+from ..engine.storyboard import HEADING, HEADING_SIZE, Storyboard
 from ..panels import Clocks, Curves, Plaids, Spectrum, Table
 from ..panels.panel import Panel
-from ..storyboard import HEADING, HEADING_SIZE, Storyboard
 
 
 class Loop(Storyboard):

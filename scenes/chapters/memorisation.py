@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..cues import Span, Track
+from ...story.warp import slow_start
+from ..engine.cues import Span, Track
 from ..panels import Scores
-from ..warp import slow_start
 from .replay import Replay
 
 

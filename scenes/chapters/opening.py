@@ -1,9 +1,9 @@
 """The film's title, beside a clock that forms out of noise."""
 
 from ...analysis.phases import Outcome
-from ..marks import Label
+from ..engine.marks import Label
+from ..engine.storyboard import LEFT, Storyboard
 from ..panels import Clock
-from ..storyboard import LEFT, Storyboard
 
 
 class Opening(Storyboard):

@@ -3,19 +3,19 @@
 import numpy as np
 
 from ...analysis import fourier
-from ...assets.labels import percent
-from ..cues import Span, Track, glide, steady
-from ..marks import Label
+from ...story.labels import percent
+from ..engine.cues import Span, Track, glide, steady
+from ..engine.marks import Label
+from ..engine.storyboard import COUNTER, Storyboard
 from ..panels import Plaids
 from ..props.tiles import SIDE, Relu, SameSum, Shuffle, Tile, signed_colours
-from ..storyboard import COUNTER, Storyboard
 
 STAGE, ASIDE = -400 - 50j, 460
 # Three tiles in a row.
 THIRD, PLACES, ABOVE, BELOW = 470 / SIDE, (-620 - 30j, -30j, 620 - 30j), 290j, -290j
 
 
-class Weave(Storyboard):
+class PlaidsChapter(Storyboard):
     def construct(self) -> None:
         run, at = self.analysis, self.moments
         title, across, down, weave, sort = self.beats("title across down weave sort")

@@ -1,12 +1,12 @@
 """The phases on one timeline, then the recipe and the credit."""
 
 from ...analysis.phases import Outcome
-from ...assets.labels import capitalised, percent
-from ..cues import Span, Track
+from ...story.labels import capitalised, percent
+from ...story.warp import slow_start
+from ..engine.cues import Span, Track
+from ..engine.storyboard import COUNTER, Storyboard
 from ..panels import Clocks, Curves, Plaids, Spectrum
 from ..panels.panel import Panel
-from ..storyboard import COUNTER, Storyboard
-from ..warp import slow_start
 
 
 class Summary(Storyboard):

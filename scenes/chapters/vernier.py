@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ..cues import Span, Track, steady
-from ..layout import spread
+from ...core.layout import spread
+from ..engine.cues import Span, Track, steady
+from ..engine.storyboard import LEFT, Storyboard
 from ..panels import Clock, Scores
 from ..panels.panel import Panel
-from ..storyboard import LEFT, Storyboard
 
 WIDTH, MIDDLE = 1500, 105
 ROWS_TOP, ROWS_HEIGHT, TOTAL = 395, 440, -270j

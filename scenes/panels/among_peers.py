@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 
 from ...analysis.results import Analysis
-from ...assets.labels import percent, short
 from ...assets.theme import Theme
+from ...story.labels import percent, short
 from .curves import Curves
 from .panel import Panel
 

@@ -8,8 +8,8 @@ import numpy as np
 from ...analysis.results import Analysis
 from ...assets.theme import Theme
 from ...core.errors import UserError
-from ..layout import dial, grid
-from ..marks import TEXT
+from ...core.layout import dial, grid
+from ..engine.marks import TEXT
 from .panel import Panel
 
 CAPTION = 46

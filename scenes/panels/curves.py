@@ -8,10 +8,10 @@ import numpy as np
 from manim import Group
 
 from ...analysis.results import Analysis, nearest_index
-from ...assets.labels import CURVES, percent, power_of_ten, short
 from ...assets.theme import Theme
-from ..layout import round_ticks, spread
-from ..marks import Shape
+from ...core.layout import round_ticks, spread
+from ...story.labels import CURVES, percent, power_of_ten, short
+from ..engine.marks import Shape
 from .panel import Panel
 
 LOSSES = ("train_loss", "test_loss", "restricted_loss", "excluded_loss")

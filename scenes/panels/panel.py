@@ -8,7 +8,7 @@ from manim import Group
 
 from ...analysis.results import Analysis
 from ...assets.theme import Theme, load_theme
-from ..marks import TEXT, Align, Anchor, Dots, Heatmap, Label, Shape
+from ..engine.marks import TEXT, Align, Anchor, Dots, Heatmap, Label, Shape
 
 
 class Panel(Group):

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...analysis.results import Analysis
 from ...assets.theme import Theme
-from ..layout import spread
+from ...core.layout import spread
 from .panel import Panel
 
 

@@ -5,7 +5,7 @@ from typing import Self
 
 from ...analysis.results import Analysis
 from ...assets.theme import Theme, ramp
-from ..layout import grid
+from ...core.layout import grid
 from .panel import Panel
 
 CAPTION = 44

@@ -6,8 +6,8 @@ import numpy as np
 
 from ...analysis.results import Analysis
 from ...assets.theme import Theme
-from ..layout import round_ticks
-from ..marks import Label
+from ...core.layout import round_ticks
+from ..engine.marks import Label
 from .panel import Panel
 
 

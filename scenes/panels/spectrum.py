@@ -6,7 +6,7 @@ import numpy as np
 
 from ...analysis.results import Analysis
 from ...assets.theme import Theme
-from ..layout import round_ticks, spread
+from ...core.layout import round_ticks, spread
 from .panel import Panel
 
 TITLES = {"embedding": "Input weights, by frequency", "neuron_logit": "Output weights, by frequency"}

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...analysis.results import Analysis
 from ...assets.theme import Theme
-from ..marks import Shape
+from ..engine.marks import Shape
 from .panel import Panel
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...analysis.results import Analysis
 from ...assets.theme import Theme
-from ..layout import round_ticks
+from ...core.layout import round_ticks
 from ..panels import Clock
 from ..panels.panel import Panel
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..layout import dial, spread
-from ..marks import Label
+from ...core.layout import dial, spread
+from ..engine.marks import Label
 from ..panels import Clock
 from ..panels.panel import Panel
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from ...analysis.results import Analysis
-from ...assets.labels import SUPERSCRIPTS
 from ...assets.theme import Theme
-from ..layout import dial
+from ...core.layout import dial
+from ...story.labels import SUPERSCRIPTS
 from ..panels import Clock
 from ..panels.panel import Panel
 from .coil import LENGTH, fitted_wave

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...analysis.results import Analysis
 from ...assets.theme import Theme, ramp
-from ..marks import Heatmap
+from ..engine.marks import Heatmap
 from ..panels.panel import Panel
 
 SIDE = 720

@@ -3,7 +3,7 @@ import pytest
 
 from grokfilm.analysis import evidence_model
 from grokfilm.analysis.evidence import evidence_at
-from grokfilm.training.run import Run
+from grokfilm.runs.run import Run
 
 
 def by_the_book(analysis, index):

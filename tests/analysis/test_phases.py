@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from grokfilm.analysis.phases import Curves, tell_story
-from grokfilm.training.origin import Logged
+from grokfilm.runs.origin import Logged
 
 SERIES = ("steps", "train_accuracy", "test_accuracy", "test_loss", "sum_squared_weights")
 

@@ -11,7 +11,7 @@ import pytest
 from grokfilm import api
 from grokfilm.analysis.phases import Curves, tell_story
 from grokfilm.cli.app import main
-from grokfilm.training.run import Run
+from grokfilm.runs.run import Run
 
 REFERENCE = Path(__file__).parents[3] / "shared" / "reference"
 pytestmark = pytest.mark.skipif(not REFERENCE.is_dir(), reason="the reference weights are not present")

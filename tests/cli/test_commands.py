@@ -13,8 +13,8 @@ from PIL import Image
 from grokfilm.api import UserError
 from grokfilm.cli.app import main
 from grokfilm.core import system
-from grokfilm.render.options import DEFAULT_VOICE
-from grokfilm.render.voices import voice_files
+from grokfilm.render.video.options import DEFAULT_VOICE
+from grokfilm.render.video.voices import voice_files
 from grokfilm.scenes.catalogue import CHAPTERS
 
 FPS = 15
@@ -122,7 +122,7 @@ def test_a_mistake_gives_a_short_message_and_trains_nothing(tmp_path, capsys, ar
 
 def test_a_broken_installation_is_found_before_training(tmp_path, capsys, monkeypatch):
     assert main(["doctor"]) == 0
-    monkeypatch.setitem(sys.modules, "grokfilm.scenes.marks", None)
+    monkeypatch.setitem(sys.modules, "grokfilm.scenes.engine.marks", None)
     with pytest.raises(SystemExit):
         main(["doctor"])
     assert main(["make", str(tmp_path / "run"), "--voice", "none"]) == 1

@@ -12,7 +12,7 @@ from faults import contents, copy_of, family, finish, interrupt, start, wait_for
 from grokfilm import api
 from grokfilm.cli.app import main
 from grokfilm.core import files
-from grokfilm.training.run import Run
+from grokfilm.runs.run import Run
 
 SMALL = ["--modulus", 23, "--d-model", 32, "--neurons", 64, "--lr", 0.01, "--steps", 400]
 CLIP = ["table-loop", "--quality", "draft", "--duration", 12]
@@ -21,7 +21,7 @@ Stage = namedtuple("Stage", "arguments sign seconds earlier", defaults=[None])
 """A command on RUN, a file that shows it has begun, about how long it then takes, and a command before it."""
 STAGES = {
     "train": Stage(["train", "RUN", *SMALL], "run.json", 1.2),
-    "render": Stage(["render", "RUN", *CLIP], "cache/**/stretches/.*", 1, ["--theme", "light"]),
+    "render": Stage(["render", "RUN", *CLIP], "cache/**/segments/.*", 1, ["--theme", "light"]),
     "analyse": Stage(["analyse", "RUN", "--json"], "cache/analysis/*/*/.*", 0.4),
     "import": Stage(
         ["import", "SOURCE", "RUN", "--split-seed", 0, "--train-fraction", 0.3], ".*imported", 0.1
@@ -42,7 +42,7 @@ def prepare(memorised, tmp_path_factory):
 
     def prepare(stage, run):
         if stage not in ("train", "import"):
-            copy_of(memorised.folder, run, "stretches", *["cache"] * (stage == "analyse"), "sums-*")
+            copy_of(memorised.folder, run, "segments", *["cache"] * (stage == "analyse"), "sums-*")
         return [{"RUN": run, "SOURCE": source}.get(word, word) for word in STAGES[stage].arguments]
 
     return prepare
@@ -88,9 +88,9 @@ def test_a_killed_command_is_finished_by_the_next(prepare, unbroken, tmp_path, s
 
 
 def test_a_dead_worker_is_explained(memorised, tmp_path):
-    run = copy_of(memorised.folder, tmp_path / "run", "stretches")
+    run = copy_of(memorised.folder, tmp_path / "run", "segments")
     process = start("render", run, *CLIP[:-1], 120)
-    partial = wait_for(process, lambda: next(run.glob("cache/**/stretches/.partial-*"), None))
+    partial = wait_for(process, lambda: next(run.glob("cache/**/segments/.partial-*"), None))
     worker = int(partial.name.split("-")[1])
     if worker == process.pid:
         interrupt(process, signal.SIGKILL)

@@ -13,9 +13,9 @@ from faults import contents, copy_of
 from grokfilm import api
 from grokfilm.analysis.report import as_json
 from grokfilm.api.make import note_outdated
-from grokfilm.api.stages import turn
+from grokfilm.api.stages import locked
 from grokfilm.core.products import withdraw
-from grokfilm.training.run import Run
+from grokfilm.runs.run import Run
 
 TINY = MEMORISES | {"steps": 30}
 CLIP = api.VideoOptions(quality="draft", duration=1.0)
@@ -78,7 +78,7 @@ def test_overwriting_waits_for_a_command_that_is_reading_the_run(tmp_path, memor
     api.train(run, **TINY)
     before, waiting, reporter = contents(run), threading.Event(), MagicMock()
     reporter.note = lambda message: message.startswith("Waiting") and waiting.set()
-    with ThreadPoolExecutor() as pool, turn(run, reporter):
+    with ThreadPoolExecutor() as pool, locked(run, reporter):
         if by_import:
             options = api.ImportOptions(split_seed=0, train_fraction=0.3)
             job = pool.submit(api.import_run, source, run, options, overwrite=True, reporter=reporter)

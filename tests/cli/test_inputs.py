@@ -10,12 +10,11 @@ from grokfilm import api
 from grokfilm.api import FigureOptions, UserError, VideoOptions
 from grokfilm.assets.theme import load_theme
 from grokfilm.core.progress import Reporter
-from grokfilm.render import captions, encoder, script, voices
-from grokfilm.render.facts import NO_RUN_YET, facts_of
-from grokfilm.scenes.catalogue import Staging
-from grokfilm.training.grid import Grid
+from grokfilm.render.video import captions, encoder, script, voices
+from grokfilm.runs.grid import Grid
+from grokfilm.runs.importers.pair_files import read_pairs
+from grokfilm.story.facts import NO_RUN_YET, facts_of
 from grokfilm.training.settings import Settings, gather_options
-from grokfilm.training.sources.pair_files import read_pairs
 
 TONE = (0.3 * np.sin(np.arange(8000) / 3)).astype(np.float32)
 
@@ -129,7 +128,7 @@ def test_a_film_has_a_longest_length(saved):
 
 def test_the_facts_known_before_training_are_those_of_a_run(grokked, memorised):
     for run in (grokked, memorised):
-        kinds = {name: type(value) for name, value in facts_of(run, Staging()).items()}
+        kinds = {name: type(value) for name, value in facts_of(run).items()}
         assert kinds == {name: type(value) for name, value in NO_RUN_YET.items()}
 
 

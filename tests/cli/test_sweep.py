@@ -17,7 +17,7 @@ from grokfilm.api.sweep import sweep
 from grokfilm.cli.app import main
 from grokfilm.core import cluster
 from grokfilm.core.progress import Reporter
-from grokfilm.training.run import Run
+from grokfilm.runs.run import Run
 
 TINY = {"modulus": 11, "d_model": 8, "heads": 1, "neurons": 8, "checkpoint_every": 20}
 STEM = "p11_d8_heads1_neurons8_every20"

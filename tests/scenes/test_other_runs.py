@@ -10,11 +10,11 @@ from inspection import beat_times, layout_faults, longest_stillness, painter, te
 
 from grokfilm import api
 from grokfilm.analysis.report import summary
-from grokfilm.render import captions
-from grokfilm.render.video import Studio
+from grokfilm.render.video import captions
+from grokfilm.render.video.renderer import VideoRenderer
+from grokfilm.runs.origin import Logged, Origin
+from grokfilm.runs.run import Run
 from grokfilm.scenes.catalogue import scenes_in
-from grokfilm.training.origin import Logged, Origin
-from grokfilm.training.run import Run
 from grokfilm.training.settings import Settings
 
 ADDITION = re.compile(r"\bsums?\b(?! of)|a \+ b|\d \+ \d|addition", re.IGNORECASE)
@@ -28,7 +28,7 @@ def film(run):
         times = beat_times(drawn.shot.cues)
         assert layout_faults(drawn, times) == {}, scene
         shown |= {text for time in times for text, *_ in texts(drawn.pose(time))}
-    beats = Studio(run, api.VideoOptions(voice="none")).beats(chapters)
+    beats = VideoRenderer(run, api.VideoOptions(voice="none")).beats(chapters)
     return chapters, "\n".join([*shown, *(captions.shown(beat.words) for beat in beats)])
 
 

@@ -9,10 +9,10 @@ import pytest
 from manim import LEFT, Camera, FadeIn
 
 from grokfilm.api import UserError
+from grokfilm.core.layout import grid, spread
 from grokfilm.scenes import panels
-from grokfilm.scenes.camera import BatchCamera
-from grokfilm.scenes.layout import grid, spread
-from grokfilm.scenes.marks import PIXEL, flat
+from grokfilm.scenes.engine.camera import BatchCamera
+from grokfilm.scenes.engine.marks import PIXEL, flat
 
 
 def picture(camera_class, mobject):

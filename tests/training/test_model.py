@@ -7,10 +7,10 @@ import torch
 from hand_built import task_of
 from textbook import Textbook, tokens_of, updates
 
-from grokfilm.training.gradient import gradients
+from grokfilm.training.fast.forward import Pass, initial_weights
+from grokfilm.training.fast.gradient import gradients
+from grokfilm.training.fast.pairs import Pairs
 from grokfilm.training.loss import Odds
-from grokfilm.training.model import Pass, initial_weights
-from grokfilm.training.pairs import Pairs
 from grokfilm.training.settings import Settings
 from grokfilm.training.trainer import Trainer, pick_device
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from grokfilm import api
+from grokfilm.runs.run import Run
 from grokfilm.training.operations import Arithmetic, is_prime
-from grokfilm.training.run import Run
 from grokfilm.training.task import Task
 
 RINGS = [Arithmetic(p, "multiply") for p in (7, 31, 113, 251)] + [

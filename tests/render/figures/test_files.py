@@ -14,12 +14,12 @@ from pypdf import PdfReader
 
 from grokfilm.api import Choices, UserError
 from grokfilm.api.figures import FIGURES, FigureOptions, figure, plot
-from grokfilm.assets.labels import short
 from grokfilm.cli.figure import figure as command
 from grokfilm.core.progress import Reporter
 from grokfilm.render.figures.numbers import as_macros
 from grokfilm.render.figures.subject import Subject
-from grokfilm.render.figures.wording import as_tex
+from grokfilm.story.labels import short
+from grokfilm.story.wording import as_tex
 
 
 class Notes(Reporter):
@@ -114,7 +114,8 @@ def test_another_process_writes_the_same_bytes_and_a_fresh_set_loads_nothing_hea
     script = """
 import sys
 import grokfilm.cli.figure
-from grokfilm.api.figures import FigureOptions, figure
+from grokfilm.api.figures import FigureOptions
+from grokfilm.api.figures import figure
 run, fresh, out = sys.argv[1:]
 assert not any(result.made for result in figure(run, out=fresh))
 assert not {"matplotlib", "scipy", "torch"} & set(sys.modules)

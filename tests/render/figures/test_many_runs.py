@@ -12,8 +12,8 @@ from pypdf import PdfReader
 from grokfilm.api import Choices, FigureOptions, UserError, figure, plot
 from grokfilm.render.figures.catalogue import SWEEP_FIGURES
 from grokfilm.render.figures.cohort import Cohort, Group, Member
-from grokfilm.render.figures.export import SweepPress
-from grokfilm.training.grid import Grid
+from grokfilm.render.figures.export import SweepExporter
+from grokfilm.runs.grid import Grid
 
 faults = runpy.run_path(str(Path(__file__).with_name("test_layout.py")))["faults"]
 
@@ -44,7 +44,7 @@ def folder(grokked, memorised, tmp_path_factory):
 
 
 def drawn(members, name, **options):
-    return SweepPress(Cohort(Path(), members, 0, FigureOptions(**options))).draw(name)[0]
+    return SweepExporter(Cohort(Path(), members, 0, FigureOptions(**options))).draw(name)[0]
 
 
 @pytest.mark.parametrize(

@@ -11,8 +11,8 @@ from grokfilm import api
 from grokfilm.analysis import fourier
 from grokfilm.analysis.evidence import evidence_at
 from grokfilm.api.figures import FigureOptions, plot
-from grokfilm.assets.labels import short
 from grokfilm.assets.theme import load_theme, ramp
+from grokfilm.story.labels import short
 
 THEME = load_theme("light")
 

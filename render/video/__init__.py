@@ -1,0 +1,1 @@
+"""Narration, timing and encoding."""

@@ -1,0 +1,46 @@
+"""A checkpoint as a state dict that another program loads."""
+
+import io
+from pathlib import Path
+
+from ..core.errors import UserError, check_choice
+from ..core.files import remove_partials, write_bytes
+from ..core.products import Result
+from .importers.location import SUFFIXES
+from .run import Run
+
+LAYOUTS = ("paper", "transformer-lens")
+
+
+def export(run: Run, layout: str, step: int | None, out: Path | None) -> Result:
+    check_choice("layout", layout, LAYOUTS)
+    if not run.checkpoints:
+        raise UserError(f"{run.folder} has no checkpoints yet.")
+    step = run.steps[-1] if step is None else step
+    if step not in run.checkpoints:
+        nearest = min(run.steps, key=lambda stored: abs(stored - step))
+        raise UserError(f"{run.folder} has no checkpoint at step {step:,}. The nearest is --step {nearest}.")
+    name = f"{layout}-step{step:07d}.pth"
+    path = out / name if out and out.is_dir() else out or run.folder / "exports" / name
+    check_choice("file ending", path.suffix, SUFFIXES)
+    content = _serialised(run, layout, step, path.suffix)
+    if not path.exists():
+        remove_partials(path.parent, path.name)
+        write_bytes(path, content)
+        return Result(path, made=True)
+    if path.stat().st_size != len(content) or path.read_bytes() != content:
+        raise UserError(f"{path} already exists and holds something else. Remove it, or set another --out.")
+    return Result(path, made=False)
+
+
+def _serialised(run: Run, layout: str, step: int, suffix: str) -> bytes:
+    import safetensors.torch
+    import torch
+
+    from .layouts import as_paper, as_transformer_lens
+
+    state = (as_paper if layout == "paper" else as_transformer_lens)(run.weights(step))
+    if suffix == ".safetensors":
+        return safetensors.torch.save(state)
+    torch.save(state, buffer := io.BytesIO())
+    return buffer.getvalue()

@@ -1,0 +1,247 @@
+"""A run on disk, as docs/run-format.md describes it. Reading one needs no torch.
+
+`run.json` is written last and names everything that counts, so a kill at any moment leaves a whole run.
+"""
+
+import json
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import safetensors.numpy
+from safetensors import SafetensorError
+
+from ..core.errors import UserError
+from ..core.files import PARTIAL, remove_partials, write_bytes
+from ..core.freshness import digest, key_of
+from ..training.settings import Settings
+from ..training.task import Task
+from .origin import Logged, Origin, log_rows, parse_log
+
+FORMAT = 2
+MANIFEST = "run.json"
+SPLIT = "split.safetensors"
+LOSS_LOG = "train_loss.csv"
+LOGGED = "logged.csv"
+CHOICES = "choices.json"
+STAGED = ".imported"
+"""An import is put together in this folder, and then moved up."""
+LOSS_HEADER = b"step,objective\n"
+
+Arrays = dict[str, np.ndarray]
+
+
+def check_no_import_stopped(folder: Path) -> None:
+    # Until an import has moved a file, the run that it is to replace is still whole.
+    unstaged = not (folder / MANIFEST).exists() and any(folder.glob(f"{PARTIAL}*-{STAGED}"))
+    if unstaged or (folder / STAGED).is_dir():
+        raise UserError(f"The import into {folder} has not finished. Run the same `grokfilm import` again.")
+
+
+@dataclass(frozen=True)
+class Run:
+    folder: Path
+    settings: Settings
+    split_digest: str
+    step: int = 0
+    """Updates made so far."""
+    checkpoints: Mapping[int, str] = field(default_factory=dict)
+    """The digest of each stored step's file."""
+    trained_with: Sequence[str] = ()
+    """Each device and torch version that took part."""
+    origin: Origin | None = None
+    """Set if another program made the weights."""
+    state_digest: str | None = None
+    """Of the file that training resumes from. Format 1 has none."""
+
+    @classmethod
+    def create(cls, folder: Path, settings: Settings, task: Task, origin: Origin | None = None) -> "Run":
+        labels = {} if task.labels is None else {"labels": task.labels}
+        split = safetensors.numpy.save({"train": task.train, **labels})
+        # The manifest goes first here, to claim the folder. A run with no checkpoints is created anew.
+        run = cls(folder, settings, digest(split), origin=origin).commit()
+        write_bytes(folder / SPLIT, split)
+        write_bytes(folder / LOSS_LOG, LOSS_HEADER)
+        return run
+
+    @classmethod
+    def open(cls, folder: Path) -> "Run":
+        path = folder / MANIFEST
+        check_no_import_stopped(folder)
+        if not path.is_file():
+            raise UserError(f"There is no run in {folder}. Train one with: grokfilm train {folder}")
+        try:
+            manifest = json.loads(path.read_bytes())
+            if manifest["format"] > FORMAT:
+                raise UserError(
+                    f"{folder} is in run format {manifest['format']}, and this grokfilm reads up to "
+                    f"format {FORMAT}. Upgrade grokfilm."
+                )
+            checkpoints = {int(step): value for step, value in manifest["checkpoints"].items()}
+            settings = Settings(**manifest["settings"])
+            origin = Origin(**manifest["origin"]) if manifest.get("origin") else None
+            split, step, trained_with = (manifest[key] for key in ("split", "step", "trained_with"))
+            return cls(
+                folder, settings, split, step, checkpoints, trained_with, origin, manifest.get("state")
+            )
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            raise UserError(f"{path} is damaged ({error!r}). Restore it from a copy.") from None
+
+    @classmethod
+    def reopen(cls, folder: Path, steps: Iterable[int], identity: str) -> "Run":
+        """The run as it was when it had just these checkpoints. Training may have gone on since."""
+        run = cls.open(folder)
+        run = replace(run, checkpoints={step: run.checkpoints.get(step, "") for step in steps})
+        if run.identity != identity:
+            raise UserError(f"{folder} has been trained anew since this analysis was made. Analyse it again.")
+        return run
+
+    def commit(self) -> "Run":
+        manifest = {
+            "format": FORMAT,
+            "settings": asdict(self.settings),
+            "trained_with": self.trained_with,
+            "origin": self.origin and asdict(self.origin),
+            "step": self.step,
+            "state": self.state_digest,
+            "split": self.split_digest,
+            "checkpoints": self.checkpoints,
+        }
+        write_bytes(self.folder / MANIFEST, json.dumps(manifest, indent=1).encode())
+        return self
+
+    @property
+    def steps(self) -> list[int]:
+        return sorted(self.checkpoints)
+
+    @cached_property
+    def identity(self) -> str:
+        """Stands for the weights and the split, wherever the folder is."""
+        return key_of(self.split_digest, sorted(self.checkpoints.items()))
+
+    @cached_property
+    def task(self) -> Task:
+        split = self._read(self.folder / SPLIT, self.split_digest)
+        return Task(self.settings.modulus, split["train"], self.settings.operation, split.get("labels"))
+
+    @property
+    def shapes(self) -> Mapping[str, Sequence[int]]:
+        """Of every tensor in a checkpoint."""
+        return self.origin.shapes if self.origin else self.settings.weight_shapes()
+
+    def logged(self) -> dict[str, Logged]:
+        """`train_loss` and `test_loss`, as far as the program that made the weights recorded them."""
+        return parse_log(self._log_content())
+
+    def with_logged(self, losses: Mapping[str, Logged]) -> "Run":
+        """Add to another program's logs. The rows count from the next commit.
+
+        The file only grows, so whoever holds an earlier manifest can still read the part that it names.
+        """
+        assert self.origin
+        before = self._log_content()
+        added = log_rows(losses, header=not before)
+        with (self.folder / LOGGED).open("ab") as file:
+            file.truncate(len(before))
+            file.write(added)
+            file.flush()
+            os.fsync(file.fileno())
+        content = before + added
+        return replace(self, origin=replace(self.origin, log_digest=digest(content), log_bytes=len(content)))
+
+    def weights(self, step: int) -> Arrays:
+        return self._read(self._checkpoint_path(step), self.checkpoints[step])
+
+    def write_weights(self, step: int, weights: Arrays) -> str:
+        """Store a checkpoint and return its digest. It counts once a commit lists it."""
+        content = safetensors.numpy.save(weights)
+        write_bytes(self._checkpoint_path(step), content)
+        return digest(content)
+
+    def with_weights(self, series: Mapping[int, Arrays]) -> "Run":
+        """Store and commit weights that were made elsewhere."""
+        added = {step: self.write_weights(step, weights) for step, weights in series.items()}
+        checkpoints = {**self.checkpoints, **added}
+        return replace(self, step=max(checkpoints), checkpoints=checkpoints).commit()
+
+    def loss_log(self) -> np.ndarray:
+        """The training objective at steps 0, 1, 2…; empty if another program did not log every step."""
+        if logged := self.logged().get("train_loss"):
+            return logged.dense(self.step)
+        path = self.folder / LOSS_LOG
+        try:
+            with path.open() as file:
+                log = np.fromiter((row.split(",")[1] for row in islice(file, 1, self.step + 2)), float)
+            if not self.trained_with or len(log) == self.step + 1:
+                return log
+        except (ValueError, IndexError, FileNotFoundError):
+            pass
+        raise UserError(f"{path} is missing or damaged. Restore it from a copy.")
+
+    def advanced(self, step: int, losses: Sequence[float], state: Arrays) -> "Run":
+        """Commit training as far as `step`, with the losses that led there and the state to go on from."""
+        with (self.folder / LOSS_LOG).open("ab") as file:
+            file.writelines(b"%d,%.9g\n" % row for row in enumerate(losses, step + 1 - len(losses)))
+            file.flush()
+            os.fsync(file.fileno())
+        content = safetensors.numpy.save(state)
+        run = replace(self, step=step, state_digest=digest(content))
+        write_bytes(run._state_path, content)
+        run.commit()
+        self._state_path.unlink(missing_ok=True)
+        return run
+
+    def state(self) -> Arrays:
+        """The weights and the optimiser's moments at the last commit."""
+        path = self._state_path
+        with suppress(FileNotFoundError, SafetensorError):
+            content = path.read_bytes()
+            if self.state_digest in (None, digest(content)):
+                return safetensors.numpy.load(content)
+        raise UserError(f"{path} is missing or damaged, so this run cannot be trained further.")
+
+    def cut_loss_log(self) -> None:
+        """Drop what a killed process logged after its last commit."""
+        rows = len(self.loss_log())
+        with (self.folder / LOSS_LOG).open("r+b") as file:
+            file.truncate(sum(map(len, islice(file, rows + 1))))
+
+    def remove_leftovers(self) -> None:
+        """Delete what a kill, or an earlier run in this folder, left of grokfilm's own files.
+
+        Only the holder of the folder's lock may call this.
+        """
+        kept = {self._state_path, *map(self._checkpoint_path, self.checkpoints)}
+        for folder in (self.folder / "checkpoints", self._state_path.parent):
+            remove_partials(folder)
+            for path in set(folder.glob(f"{'[0-9]' * 7}.safetensors")) - kept:
+                path.unlink()
+        for name in (MANIFEST, SPLIT, LOSS_LOG):
+            remove_partials(self.folder, name)
+
+    @property
+    def _state_path(self) -> Path:
+        return self.folder / "resume" / f"{self.step:07d}.safetensors"
+
+    def _checkpoint_path(self, step: int) -> Path:
+        return self.folder / "checkpoints" / f"{step:07d}.safetensors"
+
+    def _log_content(self) -> bytes:
+        if not (self.origin and self.origin.log_digest):
+            return b""
+        return self._checked(self.folder / LOGGED, self.origin.log_digest, self.origin.log_bytes)
+
+    def _read(self, path: Path, expected: str) -> Arrays:
+        return safetensors.numpy.load(self._checked(path, expected))
+
+    def _checked(self, path: Path, expected: str, size: int | None = None) -> bytes:
+        content = path.read_bytes()[:size] if path.is_file() else b""
+        if digest(content) != expected:
+            cure = "import or record it again in a new folder" if self.origin else "train a new run"
+            raise UserError(f"{path} is missing or damaged. Restore it from a copy, or {cure}.")
+        return content

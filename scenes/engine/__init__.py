@@ -1,0 +1,1 @@
+"""Storyboards, the camera and the marks that it draws."""

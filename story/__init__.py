@@ -1,0 +1,1 @@
+"""What may be said of a run, once for the film, the figures and the page."""

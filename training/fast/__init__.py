@@ -1,0 +1,1 @@
+"""The paper's model with a folded forward pass and a written-out gradient."""
