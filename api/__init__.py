@@ -11,7 +11,8 @@ from .compare import compare, compare_facts, write_compare_script
 from .explore import explore
 from .figures import figure, plot
 from .make import make
-from .stages import analyse, clean, list_runs, render, script_facts, train, write_script
+from .render import render, script_facts, write_script
+from .stages import analyse, clean, list_runs, train
 from .sweep import Sweep, sweep
 from .transfer import export, import_run
 from .trials import Findings, Trial

@@ -8,17 +8,12 @@ from ..analysis import analyse as cached
 from ..analysis.choices import BY_RULE, Choices
 from ..analysis.results import Analysis
 from ..core import cache
-from ..core.errors import UserError, check_choice
+from ..core.errors import UserError
 from ..core.files import user_path
 from ..core.products import Result
 from ..core.progress import SILENT, Reporter
-from ..render.video import script
-from ..render.video.options import USUAL, VideoOptions
-from ..render.video.renderer import VideoRenderer
 from ..runs.plan import plan
 from ..runs.run import MANIFEST, Run
-from ..scenes.catalogue import FILM, NAMES, SCENES, scenes_in
-from ..story.facts import facts_of
 from ..training.settings import TrainOptions
 
 DEFAULT_RUN = Path("output/run")
@@ -65,41 +60,6 @@ def analyse(
 def locked(run: Folder, reporter: Reporter) -> AbstractContextManager[None]:
     """Keeps other commands from changing the run's cache. A folder that holds no run is left untouched."""
     return cache.cache_lock(Run.open(user_path(run)).folder, reporter)
-
-
-def render(
-    run: Folder = DEFAULT_RUN,
-    *scenes: str,
-    options: VideoOptions = USUAL,
-    choices: Choices = BY_RULE,
-    out: Folder | None = None,
-    reporter: Reporter = SILENT,
-) -> list[Result]:
-    """Render the named scenes, or the film, into `out` or the run's `videos` folder."""
-    names = scenes or (FILM,)
-    if "compare" in names:
-        raise UserError("compare takes several runs. Run: grokfilm compare RUN RUN")
-    for name in names:
-        check_choice("scene", name, NAMES)
-    loops = [name for name, entry in SCENES.items() if entry.loop_seconds]
-    if (options.between or options.duration) and not set(names) & set(loops):
-        raise UserError(f"between and duration apply only to the silent loops: {', '.join(loops)}.")
-    with locked(run, reporter):
-        analysis = analyse(run, choices, reporter=reporter)
-        for name in names:
-            scenes_in(name, analysis)
-        renderer = VideoRenderer(analysis, options, reporter)
-        return [renderer.render(name, user_path(out) if out else user_path(run) / "videos") for name in names]
-
-
-def write_script(path: Folder) -> Path:
-    """Write out the narration for editing. An existing file is never replaced."""
-    return script.write_out(Path(path))
-
-
-def script_facts(run: Folder = DEFAULT_RUN, *, reporter: Reporter = SILENT) -> dict[str, str | bool]:
-    """Every placeholder that a script may use, with its value in this run."""
-    return facts_of(analyse(run, reporter=reporter))
 
 
 def list_runs(folder: Folder = DEFAULT_RUN.parent, *, reporter: Reporter = SILENT) -> list[Run]:

@@ -11,9 +11,7 @@ from ..analysis import report
 from ..api.stages import DEFAULT_RUN
 from ..core.files import in_words
 from ..render.figures.catalogue import FIGURES, SWEEP_FIGURES
-from ..render.video import captions
 from ..render.video.options import DEFAULT_VOICE, USUAL, VideoOptions
-from ..render.video.script import words_of
 from ..scenes.catalogue import NAMES
 from ..training.settings import Settings, TrainOptions
 from .progress import Terminal
@@ -93,42 +91,6 @@ def analyse(
     choices = featured.choices(reference, boundaries)
     analysis = api.analyse(run, choices, remember=True, reset=reset, reporter=Terminal())
     print(json_format.dumps(report.as_json(analysis), indent=1) if json else report.summary(analysis))
-
-
-def render(
-    run: Path = DEFAULT_RUN,
-    /,
-    *scenes: str,
-    options: Annotated[VideoOptions, FLAT] = USUAL,
-    featured: Featured = NOTHING_FEATURED,
-    out: Path | None = None,
-) -> None:
-    """Render the film, or the scenes named.
-
-    Args:
-        run: The run's folder.
-        scenes: `grokfilm list` names them. [default: film]
-        out: Where the files go. [default: RUN/videos]
-    """
-    announce(
-        api.render(run, *scenes, options=options, choices=featured.choices(), out=out, reporter=Terminal())
-    )
-
-
-def script(run: Path = DEFAULT_RUN, /, *, out: Path | None = None, facts: bool = False) -> None:
-    """Write out the narration for editing.
-
-    Args:
-        run: The run's folder.
-        out: The file to write. [default: RUN/script.txt]
-        facts: Instead, list every placeholder with its value in this run.
-    """
-    if facts:
-        for name, value in api.script_facts(run, reporter=Terminal()).items():
-            print(f"{name:<24}{captions.shown(words_of(str(value)))}")
-    else:
-        path = api.write_script(out or run / "script.txt")
-        print(f"Wrote {path}. Edit it, then: grokfilm render {run} --script {path}")
 
 
 def list_(folder: Path = DEFAULT_RUN.parent, /) -> None:
