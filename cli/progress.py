@@ -48,3 +48,6 @@ class Terminal(Reporter):
     def note(self, message: str) -> None:
         # While a bar is drawn, rich stands in for standard error and keeps the two apart.
         print(message, file=sys.stderr)
+
+    def warn(self, message: str) -> None:
+        self.note(message)

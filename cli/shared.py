@@ -31,7 +31,8 @@ NOTHING_FEATURED = Featured()
 
 
 def announce(results: Sequence[Result]) -> None:
-    if not any(result.made for result in results):
+    if not any(result.made or result.stale for result in results):
         print("Nothing to do: everything is up to date.")
     for result in results:
-        print(f"{'made' if result.made else 'kept'}  {result.path}")
+        state = "left" if result.path in result.left else "made" if result.made else "kept"
+        print(f"{state}  {result.path}")

@@ -8,8 +8,8 @@ from tempfile import TemporaryDirectory
 from filelock import FileLock, Timeout
 
 from .files import PARTIAL, remove
-from .products import CACHE, RECEIPTS, Receipt
 from .progress import Reporter
+from .receipts import CACHE, RECEIPTS, Receipt
 
 STORES = ("analysis", "speech")
 

@@ -5,8 +5,8 @@ import os
 import re
 import shutil
 import tomllib
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ from .errors import UserError, as_choice
 
 MAX_TEXT_BYTES = 1_000_000
 PARTIAL = ".partial-"
-# What a word processor makes of quotes, spaces and hyphens. Our TOML files hold no prose to spoil.
+# What a word processor makes of quotes, spaces and hyphens.
 AS_TYPED = str.maketrans("“”„‘’‚\u00a0\u202f–−‑", "\"\"\"'''  ---")
 
 
@@ -30,9 +30,35 @@ def replacing(path: Path) -> Iterator[Path]:
     partial = path.with_name(f"{PARTIAL}{os.getpid()}-{path.name}")
     try:
         yield partial
-        partial.replace(path)
+        may_replace = _questions.get(path)
+        if may_replace is None or may_replace(path, partial):
+            _rename(partial, path)
     finally:
         remove(partial)
+
+
+_questions: dict[Path, Callable[[Path, Path], bool]] = {}
+
+
+@contextmanager
+def asking_first(paths: Collection[Path], may_replace: Callable[[Path, Path], bool]) -> Iterator[None]:
+    """Within the block, `replacing` one of these paths first asks `may_replace(path, finished file)`."""
+    _questions.update(dict.fromkeys(paths, may_replace))
+    try:
+        yield
+    finally:
+        for path in paths:
+            _questions.pop(path, None)
+
+
+def _rename(finished: Path, path: Path) -> None:
+    """No system renames one folder over another, so the old one is moved aside first."""
+    aside = path.with_name(f"{PARTIAL}old-{path.name}")
+    if finished.is_dir() and path.is_dir():
+        remove(aside)
+        path.rename(aside)
+    finished.replace(path)
+    remove(aside)
 
 
 def remove(path: Path) -> None:
@@ -80,7 +106,11 @@ def read_text(path: Path, most_bytes: int = MAX_TEXT_BYTES) -> str:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    text = read_text(path).translate(AS_TYPED)
+    """A file that is valid as it stands keeps its curly quotes and dashes, which may be in a title."""
+    text = read_text(path)
+    with suppress(ValueError, RecursionError):
+        return tomllib.loads(text)
+    text = text.translate(AS_TYPED)
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:

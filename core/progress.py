@@ -1,5 +1,6 @@
 """How a stage tells its caller what it is doing."""
 
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -16,6 +17,10 @@ class Reporter:
 
     def note(self, message: str) -> None:
         """Something the user should know, such as what a GIF gave up to fit its budget."""
+
+    def warn(self, message: str) -> None:
+        """Something that even a silent script must not miss, such as a file that was not replaced."""
+        warnings.warn(message, stacklevel=4)
 
 
 SILENT = Reporter()

@@ -83,7 +83,7 @@ def test_a_second_make_does_nothing_and_loads_nothing_heavy(made, tmp_path):
 
 
 def test_render_workers_never_import_torch():
-    assert python("import sys, grokfilm.render.frames; print('torch' in sys.modules)") == "False\n"
+    assert python("import sys, grokfilm.render.video.frames; print('torch' in sys.modules)") == "False\n"
 
 
 def test_analyse_prints_a_summary_or_only_json(grokked, capsys):

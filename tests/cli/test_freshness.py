@@ -35,7 +35,7 @@ def test_a_damaged_cache_is_rebuilt(memorised, tmp_path):
         flipped = content[:-1] + bytes([content[-1] ^ 64])
         file.write_bytes(dice.choice([b"", content[: len(content) // 2], flipped]))
     for result in results:
-        result.path.write_bytes(b"damaged")
+        result.path.write_bytes(b"")
     next((run / "cache/receipts").iterdir()).write_bytes(b"\0{")
     assert as_json(api.analyse(run)) == expected
     assert [result.path.read_bytes() for result in everything(run)] == made
