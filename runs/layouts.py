@@ -10,7 +10,7 @@ from torch import Tensor
 
 from ..core.errors import UserError
 from ..training.settings import Settings
-from .run import Arrays
+from .origin import Arrays
 
 ATTENTION = "blocks.0.attn"
 MODULES = {

@@ -7,6 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 LOSSES = ("train_loss", "test_loss")
+ACCURACIES = ("train_accuracy", "test_accuracy")
+"""Logged as shares, from 0 to 1."""
+
+Arrays = dict[str, np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -29,7 +33,7 @@ class Origin:
 
 
 class Logged(NamedTuple):
-    """A loss as the other program recorded it, at steps of its own."""
+    """A loss, or any other number, as the other program recorded it, at steps of its own."""
 
     steps: np.ndarray
     values: np.ndarray
@@ -40,28 +44,41 @@ class Logged(NamedTuple):
         return self.values[: len(steps) if len(steps) > 1 and steps[-1] == len(steps) - 1 else 0]
 
 
-def log_rows(losses: Mapping[str, Logged], header: bool) -> bytes:
-    """As CSV, with nan where only the other loss was logged."""
+class Mark(NamedTuple):
+    """An event in training, such as "weight decay off"."""
+
+    step: int
+    text: str
+
+
+def log_rows(logs: Mapping[str, Logged], before: bytes) -> bytes:
+    """The CSV rows to add after `before`, with nan for gaps. A new name starts a new header."""
+    last_header = before[before.rfind(b"\nstep,") + 1 :].partition(b"\n")[0]
+    known = last_header.decode().split(",")[1:]
+    names = list(dict.fromkeys([*(known or LOSSES), *logs]))
     columns = [
-        dict(zip(*(np.asarray(part).tolist() for part in losses.get(name, ([], []))), strict=True))
-        for name in LOSSES
+        dict(zip(*(np.asarray(part).tolist() for part in logs.get(name, ([], []))), strict=True))
+        for name in names
     ]
-    rows = [
-        ",".join(map(repr, [int(step), *(column.get(step, np.nan) for column in columns)]))
-        for step in sorted(set().union(*columns))
-    ]
-    return "".join(f"{row}\n" for row in [",".join(["step", *LOSSES])] * header + rows).encode()
+    rows = [] if names == known else [",".join(["step", *names])]
+    for step in sorted(set().union(*columns)):
+        rows.append(",".join(map(repr, [int(step), *(column.get(step, np.nan) for column in columns)])))
+    return "".join(f"{row}\n" for row in rows).encode()
 
 
 def parse_log(content: bytes) -> dict[str, Logged]:
     """Where a step was logged twice, the later row counts."""
-    rows = content.decode().splitlines()[:0:-1]
-    if not rows:
-        return {}
-    steps, *columns = np.loadtxt(rows, delimiter=",", ndmin=2).T
+    parts: dict[str, list[np.ndarray]] = {}
+    for section in f"\n{content.decode()}".split("\nstep,")[1:]:
+        header, *rows = section.splitlines()
+        if rows:
+            steps, *columns = np.loadtxt(rows, delimiter=",", ndmin=2).T
+            for name, values in zip(header.split(","), columns, strict=True):
+                parts.setdefault(name, []).append(np.stack([steps, values])[:, np.isfinite(values)])
     logs = {}
-    for name, values in zip(LOSSES, columns, strict=True):
-        if (known := np.isfinite(values)).any():
-            at, first = np.unique(steps[known], return_index=True)
-            logs[name] = Logged(at.astype(np.int64), values[known][first])
+    for name, found in parts.items():
+        steps, values = np.concatenate(found, axis=1)[:, ::-1]
+        if len(steps):
+            at, latest = np.unique(steps, return_index=True)
+            logs[name] = Logged(at.astype(np.int64), values[latest])
     return logs

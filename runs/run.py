@@ -11,6 +11,7 @@ from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import safetensors.numpy
@@ -21,19 +22,22 @@ from ..core.files import PARTIAL, remove_partials, write_bytes
 from ..core.freshness import digest, key_of
 from ..training.settings import Settings
 from ..training.task import Task
-from .origin import Logged, Origin, log_rows, parse_log
+from .architecture import Architecture, StoredNetwork
+from .origin import Arrays, Logged, Mark, Origin, log_rows, parse_log
 
-FORMAT = 2
+if TYPE_CHECKING:
+    from .networks.network import Network
+
+FORMAT = 3
 MANIFEST = "run.json"
 SPLIT = "split.safetensors"
 LOSS_LOG = "train_loss.csv"
 LOGGED = "logged.csv"
+GRAPH = "network.onnx"
 CHOICES = "choices.json"
 STAGED = ".imported"
 """An import is put together in this folder, and then moved up."""
 LOSS_HEADER = b"step,objective\n"
-
-Arrays = dict[str, np.ndarray]
 
 
 def check_no_import_stopped(folder: Path) -> None:
@@ -58,6 +62,11 @@ class Run:
     """Set if another program made the weights."""
     state_digest: str | None = None
     """Of the file that training resumes from. Format 1 has none."""
+    stored: StoredNetwork | None = None
+    """None for the paper's model."""
+    method: str | None = None
+    """The user's name for the way of training, such as Grokfast."""
+    marks: Sequence[Mark] = ()
 
     @classmethod
     def create(cls, folder: Path, settings: Settings, task: Task, origin: Origin | None = None) -> "Run":
@@ -68,6 +77,12 @@ class Run:
         write_bytes(folder / SPLIT, split)
         write_bytes(folder / LOSS_LOG, LOSS_HEADER)
         return run
+
+    def with_network(self, stored: StoredNetwork | None, graph: bytes | None = None) -> "Run":
+        """For a run just created. It counts from the next commit."""
+        if graph:
+            write_bytes(self.folder / GRAPH, graph)
+        return replace(self, stored=stored)
 
     @classmethod
     def open(cls, folder: Path) -> "Run":
@@ -85,9 +100,18 @@ class Run:
             checkpoints = {int(step): value for step, value in manifest["checkpoints"].items()}
             settings = Settings(**manifest["settings"])
             origin = Origin(**manifest["origin"]) if manifest.get("origin") else None
-            split, step, trained_with = (manifest[key] for key in ("split", "step", "trained_with"))
             return cls(
-                folder, settings, split, step, checkpoints, trained_with, origin, manifest.get("state")
+                folder,
+                settings,
+                split_digest=manifest["split"],
+                step=manifest["step"],
+                checkpoints=checkpoints,
+                trained_with=manifest["trained_with"],
+                origin=origin,
+                state_digest=manifest.get("state"),
+                stored=StoredNetwork.from_json(manifest["network"]) if manifest.get("network") else None,
+                method=manifest.get("method"),
+                marks=tuple(Mark(*mark) for mark in manifest.get("marks", ())),
             )
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise UserError(f"{path} is damaged ({error!r}). Restore it from a copy.") from None
@@ -107,6 +131,9 @@ class Run:
             "settings": asdict(self.settings),
             "trained_with": self.trained_with,
             "origin": self.origin and asdict(self.origin),
+            "network": self.stored and asdict(self.stored),
+            "method": self.method,
+            "marks": self.marks,
             "step": self.step,
             "state": self.state_digest,
             "split": self.split_digest,
@@ -121,8 +148,45 @@ class Run:
 
     @cached_property
     def identity(self) -> str:
-        """Stands for the weights and the split, wherever the folder is."""
-        return key_of(self.split_digest, sorted(self.checkpoints.items()))
+        """Stands for the network, its weights and the split, wherever the folder is."""
+        content: list[object] = [self.split_digest, sorted(self.checkpoints.items())]
+        if self.stored:
+            content.append(self.stored)
+        if self.is_log_only and self.origin:
+            content.append(self.origin.log_digest)
+        return key_of(*content)
+
+    @property
+    def is_log_only(self) -> bool:
+        """Such a run has logged curves and no checkpoints."""
+        return self.stored is not None and self.stored.form == "log"
+
+    @property
+    def has_split(self) -> bool:
+        """If not, nobody knows which pairs were trained on, and `task.train` is empty."""
+        return len(self.task.train) > 0
+
+    @property
+    def knows_steps(self) -> bool:
+        """False for a lone checkpoint whose step was not stated. It is filed under step 1."""
+        return not (self.origin and "steps" in self.origin.unknown)
+
+    @cached_property
+    def architecture(self) -> Architecture:
+        if self.stored:
+            return self.stored.architecture
+        return Architecture.of_paper(self.settings, outputs=self.shapes["W_U"][1])
+
+    @cached_property
+    def network(self) -> "Network":
+        """Runs the checkpoints. This is the only part of a run that needs torch."""
+        if self.stored is None:
+            from .networks.paper import PaperNetwork
+
+            return PaperNetwork(self.architecture, self.settings.modulus, self.weights)
+        from .networks.arrays import ArrayNetwork
+
+        return ArrayNetwork(self.architecture, self.settings.modulus, self.weights)
 
     @cached_property
     def task(self) -> Task:
@@ -131,21 +195,23 @@ class Run:
 
     @property
     def shapes(self) -> Mapping[str, Sequence[int]]:
-        """Of every tensor in a checkpoint."""
+        """Of every parameter."""
+        if self.stored:
+            return self.stored.shapes
         return self.origin.shapes if self.origin else self.settings.weight_shapes()
 
     def logged(self) -> dict[str, Logged]:
-        """`train_loss` and `test_loss`, as far as the program that made the weights recorded them."""
+        """All that the program that made the weights logged: `train_loss`, `test_loss` and any others."""
         return parse_log(self._log_content())
 
-    def with_logged(self, losses: Mapping[str, Logged]) -> "Run":
+    def with_logged(self, logs: Mapping[str, Logged]) -> "Run":
         """Add to another program's logs. The rows count from the next commit.
 
         The file only grows, so whoever holds an earlier manifest can still read the part that it names.
         """
         assert self.origin
         before = self._log_content()
-        added = log_rows(losses, header=not before)
+        added = log_rows(logs, before)
         with (self.folder / LOGGED).open("ab") as file:
             file.truncate(len(before))
             file.write(added)
@@ -221,7 +287,7 @@ class Run:
             remove_partials(folder)
             for path in set(folder.glob(f"{'[0-9]' * 7}.safetensors")) - kept:
                 path.unlink()
-        for name in (MANIFEST, SPLIT, LOSS_LOG):
+        for name in (MANIFEST, SPLIT, LOSS_LOG, GRAPH):
             remove_partials(self.folder, name)
 
     @property

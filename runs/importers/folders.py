@@ -9,7 +9,7 @@ from typing import Any
 from ...core.errors import UserError
 from ...core.progress import Reporter
 from ..layouts import from_state_dict
-from ..run import Arrays
+from ..origin import Arrays
 from .bundles import (
     CONFIG,
     LOGS,

@@ -9,8 +9,7 @@ from torch import Tensor
 
 from ...core.errors import UserError, check_range
 from ...training.settings import LIMITS
-from ..origin import Logged
-from ..run import Arrays
+from ..origin import Arrays, Logged
 
 LAST_STEP = int(LIMITS["steps"][1])
 # Four numbers for each pair of the largest table, or a loss for every step.

@@ -13,8 +13,7 @@ from torch import Tensor
 from ...core.errors import UserError
 from ...core.files import read_text
 from ..layouts import from_state_dict
-from ..origin import LOSSES
-from ..run import Arrays
+from ..origin import LOSSES, Arrays
 from .containers import load
 from .location import CURVES, META, STACKED, Source, check_count
 from .recipe import read_config

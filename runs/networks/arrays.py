@@ -1,0 +1,51 @@
+"""A network that is known only by the arrays that its training loop saved."""
+
+from collections.abc import Callable
+
+import numpy as np
+from torch import Tensor
+
+from ..origin import Arrays
+from .network import Checkpoint, Forward, Network, as_tensors
+
+WEIGHTS = "weights/"
+"""In a checkpoint's file, the parameters' names start with this."""
+
+
+class ArrayNetwork(Network):
+    def load(self, arrays: Arrays) -> Checkpoint:
+        return ArrayCheckpoint(self.modulus, as_tensors(arrays))
+
+
+class ArrayCheckpoint(Checkpoint):
+    def __init__(self, modulus: int, saved: dict[str, Tensor]) -> None:
+        self.modulus, self._saved = modulus, saved
+        self.parameters = {
+            name.removeprefix(WEIGHTS): tensor for name, tensor in saved.items() if name.startswith(WEIGHTS)
+        }
+
+    def forward(self, pairs: np.ndarray | None = None, neurons: bool = True) -> Forward:
+        outputs = self._rows("logits", pairs)
+        activations = self._rows("neurons", pairs) if neurons and "neurons" in self._saved else None
+        return Forward(outputs, outputs[:, : self.modulus], activations)
+
+    @property
+    def embedding(self) -> Tensor:
+        return self._saved["embedding"]
+
+    @property
+    def readout(self) -> Tensor:
+        return self._saved["readout"]
+
+    def neuron_inputs(self, pairs: np.ndarray | None = None, which: list[int] | None = None) -> Tensor:
+        inputs = self._rows("neuron_inputs", pairs)
+        return inputs if which is None else inputs[:, which]
+
+    def attention(self, pairs: np.ndarray | None = None) -> Tensor:
+        return self._rows("attention", pairs).permute(1, 2, 0)
+
+    def with_embedding(self, change: Callable[[Tensor], Tensor]) -> Checkpoint:
+        raise TypeError("Saved arrays cannot be run again.")
+
+    def _rows(self, name: str, pairs: np.ndarray | None) -> Tensor:
+        return self._saved[name].clone() if pairs is None else self._saved[name][pairs]
