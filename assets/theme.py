@@ -1,4 +1,4 @@
-"""One colour per concept, shared by the films and the figures."""
+"""One colour per concept, a typeface and whose work it is, shared by the films and the figures."""
 
 import re
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ import numpy as np
 
 from ..core.errors import UserError, as_choice
 from ..core.files import read_keys, read_toml, user_path
+from .identity import CREDIT_KEYS, NO_CREDITS, Credits, Font, find_font
 
 FOLDER = Path(__file__).parent
 REGULAR_FONT = FOLDER / "fonts" / "SourceSans3-Regular.ttf"
@@ -40,6 +41,14 @@ class Theme:
     positive: tuple[str, ...]
     negative: tuple[str, ...]
     wheel: tuple[str, ...]
+    font: Font | None = None
+    """The user's, in place of the bundled one."""
+    credits: Credits = NO_CREDITS
+
+    @property
+    def fonts(self) -> tuple[Path, Path]:
+        """The files of the regular and the bold weight."""
+        return (self.font.regular, self.font.bold) if self.font else (REGULAR_FONT, BOLD_FONT)
 
     def phase(self, name: str) -> str:
         known = ("memorisation", "circuit formation", "cleanup")
@@ -52,6 +61,9 @@ class Theme:
     def number_colours(self, p: int) -> np.ndarray:
         """[number, RGB from 0 to 1]"""
         return ramp((*self.wheel, self.wheel[0]), p + 1)[:p]
+
+
+COLOURS = tuple(name for name in Theme.__annotations__ if name not in ("font", "credits"))
 
 
 def rgb(colour: str) -> np.ndarray:
@@ -67,14 +79,19 @@ def ramp(stops: tuple[str, ...], count: int = 256) -> np.ndarray:
 
 
 def load_theme(name: str | Path = "dark") -> Theme:
-    """A built-in theme, or a TOML file that changes some colours of the one named by its `base`."""
+    """A built-in theme, or a TOML file that changes parts of the one named by its `base`."""
     path = user_path(name)
     if name in BUILT_IN or not (path.suffix or path.is_file()):
         try:
             path = FOLDER / "themes" / f"{as_choice('theme', str(name), BUILT_IN)}.toml"
         except UserError as error:
             raise UserError(f"{error} A TOML file works too.") from None
-    changes = read_keys(path, "colour", ["base", *Theme.__annotations__])
+    changes = read_keys(path, "key", ["base", *COLOURS, "font", "bold_font", *CREDIT_KEYS])
+    try:
+        font = find_font(changes.pop("font", None), changes.pop("bold_font", None), path.parent)
+        credits = NO_CREDITS.updated(path.parent, **{key: changes.pop(key, None) for key in CREDIT_KEYS})
+    except UserError as error:
+        raise UserError(f"{path}: {error}") from None
     base = as_choice("base", changes.pop("base", "dark"), BUILT_IN, path)
     colours = read_toml(FOLDER / "themes" / f"{base}.toml")
     for key, value in changes.items():
@@ -82,7 +99,7 @@ def load_theme(name: str | Path = "dark") -> Theme:
     merged: dict[str, Any] = {
         k: tuple(v) if isinstance(v, list) else v for k, v in (colours | changes).items()
     }
-    return Theme(**merged)
+    return Theme(**merged, font=font, credits=credits)
 
 
 def _check(path: Path, key: str, value: object, is_list: bool) -> None:
