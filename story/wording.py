@@ -1,16 +1,19 @@
 """Phrases that several captions share, and their translation into LaTeX."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from typing import Any
 
 from ..analysis.results import Analysis
 from . import labels
 
+NO_SPLIT = "The split is not known, so training and test cannot be told apart."
 PLAIN_DIGITS = {raised: plain for plain, raised in labels.SUPERSCRIPTS.items()}
 ESCAPES = {
     **{sign: "\\" + sign for sign in "&%$#_{}"},
     **{sign: rf"\text{name}{{}}" for sign, name in {"\\": "backslash", "~": "asciitilde"}.items()},
     **{sign: rf"\ensuremath{{{math}}}" for sign, math in {"<": "<", ">": ">", "|": "|", "−": "-"}.items()},
+    "’": "'",
     "→": r"\ensuremath{\to}",
     "^": r"\textasciicircum{}",
     "°": r"\ensuremath{^\circ}",
@@ -51,6 +54,33 @@ def table(run: Analysis) -> str:
     return f"the {ring.words.noun}s {'' if ring.has_rule else 'with '}{ring.formula}"
 
 
+def nouns(run: Analysis) -> str:
+    return f"{run.arithmetic.words.noun}s"
+
+
+def pair_counts(run: Analysis) -> tuple[int, int]:
+    """Of training and of test pairs. A hole in the table is neither."""
+    training = int(run.trained.sum())
+    return training, int((run.answers >= 0).sum()) - training
+
+
+def judged_pairs(run: Analysis) -> str:
+    return "test pairs" if run.has("split") else "all pairs"
+
+
+def steady(run: Analysis, setting: str) -> Any:
+    """A setting's value if it is known to hold for the whole run, else None. Any mark may be a change."""
+    varies = setting in run.curve_names and len(set(run.curve(setting).values.tolist())) > 1
+    return None if run.marks or varies else run.stated(setting)
+
+
+def free_name(measure: str, taken: Collection[str]) -> str:
+    """A name for the chart of a user's measure, fit for a file: grad-norm, or table-2 if table is taken."""
+    name = "-".join(re.findall(r"[^\W_]+", measure.lower()))[:80] or "measure"
+    numbered = (f"{name}-{number}" for number in range(2, len(taken) + 3))
+    return next(each for each in (name, *numbered) if each not in taken)
+
+
 def result(run: Analysis) -> str:
     """What the circuit's waves are waves in."""
     return "the discrete logarithm of " * run.arithmetic.multiplies + run.arithmetic.line_names[2]
@@ -65,6 +95,15 @@ def ring_order(run: Analysis) -> str:
 
 def at_step(run: Analysis, index: int) -> str:
     return run.at_step(index)
+
+
+def when(run: Analysis, step: int) -> str:
+    """For a step at which a curve has a value. A lone checkpoint may have no known step."""
+    return run.at_step(run.nearest(step)) if step in run.steps else f"at step {step:,}"
+
+
+def sentence(clause: str) -> str:
+    return f"{labels.capitalised(clause)}."
 
 
 def keys(run: Analysis) -> str:
