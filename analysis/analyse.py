@@ -74,6 +74,7 @@ def analyse(run: Run, choices: Choices = BY_RULE, reporter: Reporter = SILENT) -
         reference=reference,
         key_frequencies=tuple(keys),
         control_frequency=control,
+        choices=choices,
         story=story,
         pair=pair,
         neurons=neurons,

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -16,6 +16,9 @@ from .arrays import Measures
 from .featured import trained_twin
 from .phases import Outcome, Story
 from .series import read_series
+
+if TYPE_CHECKING:
+    from .choices import Choices
 
 MAX_CLOCKS = 8
 MAX_LOGGED = 2000
@@ -48,6 +51,8 @@ class Analysis:
     """The index of the reference checkpoint."""
     key_frequencies: tuple[int, ...]
     control_frequency: int | None
+    choices: "Choices"
+    """What the user chose, here or earlier."""
     story: Story
     pair: tuple[int, int]
     neurons: tuple[int, ...]

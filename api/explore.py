@@ -1,28 +1,32 @@
 """The interactive page."""
 
 from functools import partial
+from typing import Any
 
 from ..analysis.choices import BY_RULE, Choices
 from ..analysis.sums_model import sums_at
 from ..core.errors import UserError
 from ..core.files import user_path
 from ..core.products import Result
-from ..core.progress import SILENT, Reporter
+from ..core.progress import AUTOMATIC, Reporter
 from ..render.page.export import write_page
-from .stages import DEFAULT_RUN, Folder, analyse, locked
+from .arguments import Folder, RunLike, choices_of, folder_of, with_keywords
+from .requests import remember
+from .stages import DEFAULT_RUN, analyse, locked
 
 PAGE = "explorer.html"
 
 
 def explore(
-    run: Folder = DEFAULT_RUN,
+    run: RunLike = DEFAULT_RUN,
     *,
     choices: Choices = BY_RULE,
     out: Folder | None = None,
-    reporter: Reporter = SILENT,
+    reporter: Reporter = AUTOMATIC,
+    **keywords: Any,
 ) -> Result:
     """Write one self-contained page of the run. `out` is a folder for it, or a name that ends in .html."""
-    run = user_path(run)
+    run, choices = folder_of(run), choices_of(run, with_keywords(choices, keywords))
     path = user_path(out or run)
     if not out or path.is_dir() or path.suffix.lower() not in (".html", ".htm"):
         path /= PAGE
@@ -30,4 +34,5 @@ def explore(
         raise UserError(f"{path.parent} is a file. Name a folder or an .html file with --out.")
     with locked(run, reporter):
         analysis = analyse(run, choices, reporter=reporter)
-        return write_page(analysis, partial(sums_at, analysis), path, reporter)
+        page = write_page(analysis, partial(sums_at, analysis), path, reporter)
+        return remember(run, "explore", (), [choices], out, [page], reporter)[0]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ..analysis.choices import BY_RULE, Choices
 from ..analysis.evidence import evidence_at
@@ -12,14 +12,16 @@ from ..assets.theme import load_theme
 from ..core.cache import cache_lock
 from ..core.errors import UserError, check_choice
 from ..core.files import user_path
-from ..core.products import Result
-from ..core.progress import SILENT, Reporter
+from ..core.products import Results
+from ..core.progress import AUTOMATIC, SILENT, Reporter
 from ..render.figures.catalogue import FIGURES, SWEEP_FIGURES
 from ..render.figures.export import FigureExporter, RunExporter, SweepExporter
 from ..render.figures.options import FOR_A_PAPER, FigureOptions
 from ..render.figures.subject import Subject
+from .arguments import Folder, RunLike, folder_of, options_and_choices
 from .cohorts import gather, holds_runs
-from .stages import DEFAULT_RUN, Folder, analyse, locked
+from .requests import remember
+from .stages import DEFAULT_RUN, analyse, locked
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -27,19 +29,22 @@ if TYPE_CHECKING:
 
 
 def figure(
-    run: Folder = DEFAULT_RUN,
+    run: RunLike = DEFAULT_RUN,
     *names: str,
     options: FigureOptions = FOR_A_PAPER,
     choices: Choices = BY_RULE,
     out: Folder | None = None,
-    reporter: Reporter = SILENT,
-) -> list[Result]:
+    reporter: Reporter = AUTOMATIC,
+    **keywords: Any,
+) -> Results:
     """Write the named figures and their captions into `out` or the run's `figures` folder.
 
     With no names: every figure that the run can give, the curves as CSV and the numbers as LaTeX macros.
     If `run` is a sweep, or any other folder of runs, the figures are those of many runs.
+    Any of the options and choices may be given as a keyword, such as `venue="icml"`.
     """
-    folder = user_path(out) if out else user_path(run) / "figures"
+    options, choices = options_and_choices(run, options, choices, keywords)
+    folder = user_path(out) if out else folder_of(run) / "figures"
     if folder.exists() and not folder.is_dir():
         raise UserError(f"{folder} is a file. Name a folder for the figures with --out.")
     with _prepared(run, names, options, choices, reporter) as exporter:
@@ -56,29 +61,32 @@ def figure(
             for name in wanted:
                 results.append(exporter.write(name, folder))
                 advance(len(results), "")
-        return results if names else results + exporter.write_numbers(folder)
+        results += [] if names else exporter.write_numbers(folder)
+        return remember(folder_of(run), "figure", names, [options, choices], out, results, reporter)
 
 
 def plot(
-    run: Folder | Analysis,
+    run: RunLike,
     name: str,
     *,
     options: FigureOptions = FOR_A_PAPER,
     choices: Choices = BY_RULE,
     ax: "Axes | None" = None,
-    reporter: Reporter = SILENT,
+    reporter: Reporter = AUTOMATIC,
+    **keywords: Any,
 ) -> "Figure":
     """Draw one figure of a run or a sweep, and return it with its suggested text as `caption`.
 
     Given `ax`, a figure of one panel is drawn on those axes, and one of several in the space they take up.
     """
+    options, choices = options_and_choices(run, options, choices, keywords)
     with _prepared(run, [name], options, choices, reporter) as exporter:
         return exporter.draw(name, ax)[0]
 
 
 @contextmanager
 def _prepared(
-    run: Folder | Analysis, names: Sequence[str], options: FigureOptions, choices: Choices, reporter: Reporter
+    run: RunLike, names: Sequence[str], options: FigureOptions, choices: Choices, reporter: Reporter
 ) -> Iterator[FigureExporter]:
     """Whatever can be refused without the analysis is refused before it."""
     many = not isinstance(run, Analysis) and holds_runs(user_path(run))
@@ -91,11 +99,10 @@ def _prepared(
         with cache_lock(user_path(run), reporter):
             yield SweepExporter(cohort)
         return
-    if isinstance(run, Analysis) and choices != BY_RULE:
-        raise UserError("An analysis has its choices made. Pass them to analyse, or give the run's folder.")
-    with locked(run.folder if isinstance(run, Analysis) else run, reporter):
-        analysis = run if isinstance(run, Analysis) else analyse(run, choices, reporter=reporter)
-        yield _exporter(analysis, names, options, reporter)
+    with locked(run, reporter):
+        if not isinstance(run, Analysis) or choices != run.choices:
+            run = analyse(run, choices, reporter=reporter)
+        yield _exporter(run, names, options, reporter)
 
 
 def _exporter(

@@ -1,96 +1,95 @@
 """Every stage in one call."""
 
-from dataclasses import replace
+from collections.abc import Mapping
+from dataclasses import asdict
 from pathlib import Path
-from typing import Unpack
+from typing import Any
 
-from ..assets.theme import load_theme
-from ..core.errors import UserError
-from ..core.files import user_path
-from ..core.products import Result, outdated
-from ..core.progress import SILENT, Reporter
+from ..analysis.choices import BY_RULE
+from ..core.errors import check_choice
+from ..core.products import Result, Results
+from ..core.progress import AUTOMATIC, Reporter
+from ..core.receipts import name_within
 from ..render.figures.options import FOR_A_PAPER
 from ..render.figures.subject import Subject
-from ..render.video import script
 from ..render.video.options import USUAL, VideoOptions
-from ..render.video.renderer import VideoRenderer
-from ..render.video.voices import Piper, Recordings, choose_voice
 from ..runs.plan import plan
-from ..scenes.catalogue import CHAPTERS, FILM, SCENES
-from ..story.facts import NO_RUN_YET
+from ..scenes.catalogue import FILM, SCENES
 from ..training.settings import TrainOptions
-from .checks import doctor
-from .explore import explore
+from .arguments import Folder, RunLike, field_names, folder_of, options_and_choices
+from .explore import PAGE, explore
 from .figures import figure
-from .stages import DEFAULT_RUN, Folder, analyse, locked
+from .rehearsal import rehearse
+from .render import render
+from .requests import remembered
+from .stages import DEFAULT_RUN, analyse, locked
+from .update import is_kept_up_to_date, note_stale, repeat
+
+# The film's options that its GIF follows.
+SHARED_WITH_GIF = ("theme", "language", "natural_order")
+# What a file remembers from the command that made it along with others.
+NOT_FOR_THE_FILM = ("between", "duration")
 
 
 def make(
-    run: Folder = DEFAULT_RUN,
+    run: RunLike = DEFAULT_RUN,
     *,
     config: Folder | None = None,
     overwrite: bool = False,
-    options: VideoOptions = USUAL,
-    reporter: Reporter = SILENT,
-    **settings: Unpack[TrainOptions],
-) -> list[Result]:
-    """Train, analyse, and write the film, the overview GIF, the progress figure and the page, as needed."""
-    run = user_path(run)
+    options: VideoOptions | None = None,
+    reporter: Reporter = AUTOMATIC,
+    **keywords: Any,
+) -> Results:
+    """Train and analyse as needed, write the film, its GIF, a figure and the page, and update the rest.
+
+    Keywords are settings, as for `train`, or the film's options, as for `render`. Each output keeps the
+    options that it was last made with, apart from those given here. `options` gives them all.
+    """
+    run = folder_of(run)
+    for name in keywords:
+        check_choice("setting or option", name, [*TrainOptions.__annotations__, *field_names(USUAL)])
+    given = {name: value for name, value in keywords.items() if value is not None}
+    settings = {name: value for name, value in given.items() if name in TrainOptions.__annotations__}
+    asked = (asdict(options) if options else {}) | {k: v for k, v in given.items() if k not in settings}
+
     intended = plan(run, Path(config) if config else None, settings, overwrite)
+    kept = _options_of(run, f"videos/{FILM}.mp4")
+    film = {name: value for name, value in kept.items() if name not in NOT_FOR_THE_FILM} | asked
+    film_options = options_and_choices(run, USUAL, BY_RULE, film)[0]
     if intended.has_work:
-        _rehearse(run, options, reporter)
+        rehearse(run, film_options, reporter)
     intended.carry_out(reporter)
-    gif = replace(options, format="gif", fps=None, quality="draft" if options.quality == "draft" else None)
+
     with locked(run, reporter):
-        analysis, videos = analyse(run, reporter=reporter), run / "videos"
-        results = [VideoRenderer(analysis, options, reporter).render(FILM, videos)]
+        analysis = analyse(run, reporter=reporter)
+        results: list[Result] = [*render(run, FILM, reporter=reporter, **film)]
         if SCENES["overview"].suits(analysis):
-            results.append(VideoRenderer(analysis, gif, reporter).render("overview", videos))
+            gif = _options_of(run, "videos/overview.gif") | _for_the_gif(asked)
+            results += render(run, "overview", reporter=reporter, **gif)
         if not Subject(analysis, FOR_A_PAPER).obstacle("progress"):
-            results += figure(run, "progress", reporter=reporter)
-        results.append(explore(run, reporter=reporter))
-        note_outdated(run, analysis.identity, reporter)
-    return results
+            results += _progress_figure(run, reporter)
+        results.append(explore(run, reporter=reporter, **_options_of(run, PAGE)))
+        for request in filter(is_kept_up_to_date, remembered(run)):
+            results += repeat(run, request, reporter, [name_within(run, result.path) for result in results])
+        note_stale(run, analysis.identity, reporter)
+    return Results(results)
 
 
-def _rehearse(run: Path, options: VideoOptions, reporter: Reporter) -> None:
-    """Fail before training on whatever would fail after it."""
-    load_theme(options.theme)
-    beats = script.read_script(options.script, NO_RUN_YET)
-    if options.burn_captions:
-        script.check_drawable(beats)
-    voice = choose_voice(options.voice, options.rate, run)
-    if isinstance(voice, Recordings):
-        _audition(voice, options.script, reporter)
-    if problems := [
-        f"{check.name}: {check.detail}"
-        for check in doctor(options.voice if isinstance(voice, Piper) else "none")
-        if not check.ok
-    ]:
-        raise UserError("\n".join(problems))
-    voice.load()
+def _options_of(run: Path, file: str) -> dict[str, Any]:
+    return next((request.keywords_in(run) for request in remembered(run) if file in request.files), {})
 
 
-def _audition(voice: Recordings, own_script: Path | None, reporter: Reporter) -> None:
-    """Which beats are spoken depends on what the run does, so only the certain ones can be required now."""
-    spoken = {
-        beat: always and chapter.need is None
-        for beat, always in script.spoken_beats(own_script).items()
-        if (chapter := CHAPTERS.get(beat.partition(".")[0]))
-    }
-    missing = voice.missing(spoken)
-    wanted = [beat for beat, is_certain in spoken.items() if is_certain or beat not in missing]
-    voice.check(wanted)
-    for beat in wanted:
-        voice.listen(beat)
-    if missing:
-        reporter.note(
-            f"Depending on what the run does, the film may need recordings for {', '.join(missing)}."
-        )
+def _for_the_gif(asked: Mapping[str, Any]) -> dict[str, Any]:
+    options = {name: value for name, value in asked.items() if name in SHARED_WITH_GIF}
+    if "quality" in asked:
+        options["quality"] = "draft" if asked["quality"] == "draft" else None
+    return options | {"format": "gif"}
 
 
-def note_outdated(run: Path, weights: str, reporter: Reporter) -> None:
-    """Clips and figures that were asked for by name are not remade here, and must not pass for new."""
-    names = sorted(file.name for file in outdated(run, weights))
-    if names:
-        reporter.note(f"Made from weights that {run} no longer has, so make them again: {', '.join(names)}.")
+def _progress_figure(run: Path, reporter: Reporter) -> list[Result]:
+    """If it was asked for with other figures, its options may be valid only beside them."""
+    name = "figures/progress.pdf"
+    for request in remembered(run):
+        if name in request.files and (run / name).exists():
+            return repeat(run, request, reporter, done=set(request.files) - {name})
+    return figure(run, "progress", reporter=reporter)

@@ -1,30 +1,38 @@
 """Videos, slides and stills of one run, and the script that narrates them."""
 
 from pathlib import Path
+from typing import Any
 
 from ..analysis.choices import BY_RULE, Choices
 from ..core.errors import UserError, check_choice
 from ..core.files import user_path
-from ..core.products import Result
-from ..core.progress import SILENT, Reporter
+from ..core.products import Results
+from ..core.progress import AUTOMATIC, Reporter
 from ..render.video import script
 from ..render.video.options import USUAL, VideoOptions
 from ..render.video.renderer import VideoRenderer
 from ..scenes.catalogue import FILM, NAMES, SCENES, scenes_in
 from ..story.facts import facts_of
-from .stages import DEFAULT_RUN, Folder, analyse, locked
+from .arguments import Folder, RunLike, folder_of, options_and_choices
+from .requests import remember
+from .stages import DEFAULT_RUN, analyse, locked
 
 
 def render(
-    run: Folder = DEFAULT_RUN,
+    run: RunLike = DEFAULT_RUN,
     *scenes: str,
     options: VideoOptions = USUAL,
     choices: Choices = BY_RULE,
     out: Folder | None = None,
-    reporter: Reporter = SILENT,
-) -> list[Result]:
-    """Render the named scenes, or the film, into `out` or the run's `videos` folder."""
-    names = scenes or (FILM,)
+    reporter: Reporter = AUTOMATIC,
+    **keywords: Any,
+) -> Results:
+    """Render the named scenes, or the film, into `out` or the run's `videos` folder.
+
+    Any of the options and choices may be given as a keyword, such as `theme="light"`.
+    """
+    options, choices = options_and_choices(run, options, choices, keywords)
+    run, names = folder_of(run), scenes or (FILM,)
     if "compare" in names:
         raise UserError("compare takes several runs. Run: grokfilm compare RUN RUN")
     for name in names:
@@ -37,7 +45,8 @@ def render(
         for name in names:
             scenes_in(name, analysis)
         renderer = VideoRenderer(analysis, options, reporter)
-        return [renderer.render(name, user_path(out) if out else user_path(run) / "videos") for name in names]
+        results = [renderer.render(name, user_path(out or run / "videos")) for name in names]
+        return remember(run, "render", names, [options, choices], out, results, reporter)
 
 
 def write_script(path: Folder) -> Path:
@@ -45,6 +54,6 @@ def write_script(path: Folder) -> Path:
     return script.write_out(Path(path))
 
 
-def script_facts(run: Folder = DEFAULT_RUN, *, reporter: Reporter = SILENT) -> dict[str, str | bool]:
+def script_facts(run: RunLike = DEFAULT_RUN, *, reporter: Reporter = AUTOMATIC) -> dict[str, str | bool]:
     """Every placeholder that a script may use, with its value in this run."""
     return facts_of(analyse(run, reporter=reporter))

@@ -2,7 +2,7 @@
 
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Unpack
+from typing import Any, Unpack
 
 from ..analysis import analyse as cached
 from ..analysis.choices import BY_RULE, Choices
@@ -11,45 +11,46 @@ from ..core import cache
 from ..core.errors import UserError
 from ..core.files import user_path
 from ..core.products import Result
-from ..core.progress import SILENT, Reporter
+from ..core.progress import AUTOMATIC, Reporter
 from ..runs.plan import plan
 from ..runs.run import MANIFEST, Run
 from ..training.settings import TrainOptions
+from .arguments import Folder, RunLike, choices_of, folder_of, with_keywords
 
 DEFAULT_RUN = Path("output/run")
 
-Folder = str | Path
-
 
 def train(
-    run: Folder = DEFAULT_RUN,
+    run: RunLike = DEFAULT_RUN,
     *,
     config: Folder | None = None,
     overwrite: bool = False,
-    reporter: Reporter = SILENT,
+    reporter: Reporter = AUTOMATIC,
     **settings: Unpack[TrainOptions],
 ) -> Result:
     """Train a new run, or resume or extend the one in `run`. With `overwrite`, replace a different one."""
-    intended = plan(user_path(run), Path(config) if config else None, settings, overwrite)
+    intended = plan(folder_of(run), Path(config) if config else None, settings, overwrite)
     intended.carry_out(reporter)
-    return Result(user_path(run), intended.has_work)
+    return Result(folder_of(run), intended.has_work)
 
 
 def analyse(
-    run: Folder = DEFAULT_RUN,
+    run: RunLike = DEFAULT_RUN,
     choices: Choices = BY_RULE,
     *,
     remember: bool = False,
     reset: bool = False,
-    reporter: Reporter = SILENT,
+    reporter: Reporter = AUTOMATIC,
+    **keywords: Any,
 ) -> Analysis:
     """Measure every checkpoint, or fetch the stored result.
 
     `choices` go on top of those that the run remembers, unless `reset` drops those. With `remember`,
-    later calls start from the outcome.
+    later calls start from the outcome. Each of the choices may be given as a keyword.
     """
+    choices = choices_of(run, with_keywords(choices, keywords))
     with locked(run, reporter):
-        opened = Run.open(user_path(run))
+        opened = Run.open(folder_of(run))
         choices = choices if reset else choices.over(Choices.saved(opened.folder))
         analysis = cached.analyse(opened, choices, reporter)
         if remember and (reset or choices != Choices.saved(opened.folder)):
@@ -57,12 +58,12 @@ def analyse(
     return analysis
 
 
-def locked(run: Folder, reporter: Reporter) -> AbstractContextManager[None]:
+def locked(run: RunLike, reporter: Reporter) -> AbstractContextManager[None]:
     """Keeps other commands from changing the run's cache. A folder that holds no run is left untouched."""
-    return cache.cache_lock(Run.open(user_path(run)).folder, reporter)
+    return cache.cache_lock(Run.open(folder_of(run)).folder, reporter)
 
 
-def list_runs(folder: Folder = DEFAULT_RUN.parent, *, reporter: Reporter = SILENT) -> list[Run]:
+def list_runs(folder: Folder = DEFAULT_RUN.parent, *, reporter: Reporter = AUTOMATIC) -> list[Run]:
     """One that cannot be opened is reported, and hides no other."""
     runs = []
     for manifest in sorted(user_path(folder).glob(f"*/{MANIFEST}")):
@@ -73,9 +74,9 @@ def list_runs(folder: Folder = DEFAULT_RUN.parent, *, reporter: Reporter = SILEN
     return runs
 
 
-def clean(folder: Folder = DEFAULT_RUN, *, reporter: Reporter = SILENT) -> int:
+def clean(folder: RunLike = DEFAULT_RUN, *, reporter: Reporter = AUTOMATIC) -> int:
     """Empty the cache of a run, or of every run in a folder or its sweeps. Returns the bytes freed."""
-    folder = user_path(folder)
+    folder = folder_of(folder)
     manifests = [path for depth in ("", "*/", "*/*/") for path in sorted(folder.glob(depth + MANIFEST))]
     freed = 0
     for run in [manifest.parent for manifest in manifests] or [folder]:

@@ -12,14 +12,15 @@ from filelock import FileLock, Timeout
 from ..core.cluster import connect
 from ..core.errors import UserError
 from ..core.files import in_words, user_path, write_bytes
-from ..core.progress import SILENT, Reporter
+from ..core.progress import AUTOMATIC, Reporter
 from ..core.workers import Lost, share_cores, work_locally
 from ..runs.folder import check_space
 from ..runs.grid import GRID, MAX_RUNS, Grid, GridOptions
 from ..runs.plan import Plan, plan
 from ..runs.run import MANIFEST, Run
 from ..training.settings import Settings, gather_options
-from .stages import DEFAULT_RUN, Folder
+from .arguments import Folder
+from .stages import DEFAULT_RUN
 from .trials import Findings, Trial, as_csv, attempt, recall, science_version
 
 DEFAULT_SWEEP = DEFAULT_RUN.with_name("sweep")
@@ -46,7 +47,7 @@ def sweep(
     workers: int | None = None,
     scheduler: str | None = None,
     dry_run: bool = False,
-    reporter: Reporter = SILENT,
+    reporter: Reporter = AUTOMATIC,
     **settings: Unpack[GridOptions],
 ) -> Sweep:
     """Train and analyse every combination of the settings' values that `folder` does not hold yet.

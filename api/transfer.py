@@ -1,16 +1,19 @@
 """Weights in from other programs, and out to them."""
 
+from typing import Any
+
 from ..analysis.choices import Choices
 from ..core.errors import as_number
 from ..core.files import user_path
 from ..core.products import Result
-from ..core.progress import SILENT, Reporter
+from ..core.progress import AUTOMATIC, Reporter
 from ..runs import export as exporter
 from ..runs.importers import importer
 from ..runs.importers.options import NO_OPTIONS, ImportOptions
 from ..runs.run import Run
 from ..training.settings import LIMITS
-from .stages import DEFAULT_RUN, Folder
+from .arguments import Folder, RunLike, folder_of, with_keywords
+from .stages import DEFAULT_RUN
 
 
 def import_run(
@@ -19,7 +22,8 @@ def import_run(
     options: ImportOptions = NO_OPTIONS,
     *,
     overwrite: bool = False,
-    reporter: Reporter = SILENT,
+    reporter: Reporter = AUTOMATIC,
+    **keywords: Any,
 ) -> Result:
     """Turn a file, a folder or `hf://owner/repo/file` into a run. What was found goes to `reporter`."""
 
@@ -28,12 +32,13 @@ def import_run(
             Choices(reference=importer.PUBLISHED_STEP).save(imported.folder)
             reporter.note(f"The reference is step {importer.PUBLISHED_STEP:,}, which the paper analyses.")
 
+    options = with_keywords(options, keywords)
     return importer.import_run(source, user_path(run), options, reporter, follow_the_paper, overwrite)
 
 
 def export(
-    run: Folder = DEFAULT_RUN, *, layout: str = "paper", step: int | None = None, out: Folder | None = None
+    run: RunLike = DEFAULT_RUN, *, layout: str = "paper", step: int | None = None, out: Folder | None = None
 ) -> Result:
     """Write a checkpoint, the last by default, as a state dict in the paper's or TransformerLens' layout."""
     step = None if step is None else as_number("step", step, 0, LIMITS["steps"][1])
-    return exporter.export(Run.open(user_path(run)), layout, step, user_path(out) if out else None)
+    return exporter.export(Run.open(folder_of(run)), layout, step, user_path(out) if out else None)

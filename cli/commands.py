@@ -4,14 +4,13 @@ import json as json_format
 import sys
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from .. import api
 from ..analysis import report
 from ..api.stages import DEFAULT_RUN
 from ..core.files import in_words
 from ..render.figures.catalogue import FIGURES, SWEEP_FIGURES
-from ..render.video.options import DEFAULT_VOICE, USUAL, VideoOptions
 from ..scenes.catalogue import NAMES
 from ..training.settings import Settings, TrainOptions
 from .progress import Terminal
@@ -26,12 +25,15 @@ def make(
     config: Path | None = None,
     overwrite: bool = False,
     quality: str | None = None,
-    theme: str = USUAL.theme,
-    voice: str = DEFAULT_VOICE,
-    rate: float = USUAL.rate,
+    theme: str | None = None,
+    voice: str | None = None,
+    rate: float | None = None,
     script: Path | None = None,
 ) -> None:
     """Train, analyse, and write the film, the overview GIF, the progress figure and the page, as needed.
+
+    Every other output in the run is brought up to date too. Each keeps the options that it was last made
+    with, apart from those given here for the film.
 
     Args:
         run: The run's folder.
@@ -43,12 +45,9 @@ def make(
         rate: Speaking rate.
         script: An edited script.
     """
-    options = VideoOptions(quality=quality, theme=theme, voice=voice, rate=rate, script=script)
-    announce(
-        api.make(
-            run, config=config, overwrite=overwrite, options=options, reporter=Terminal(), **(settings or {})
-        )
-    )
+    film = {"quality": quality, "theme": theme, "voice": voice, "rate": rate, "script": script}
+    keywords: dict[str, Any] = {**film, **(settings or {})}
+    announce(api.make(run, config=config, overwrite=overwrite, reporter=Terminal(), **keywords))
 
 
 def train(

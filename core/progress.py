@@ -4,6 +4,8 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from . import notebook
+
 Advance = Callable[[int, str], None]
 """Takes the amount done so far and a line of detail."""
 
@@ -24,3 +26,23 @@ class Reporter:
 
 
 SILENT = Reporter()
+
+
+class _Automatic(Reporter):
+    """Shows bars and notes in a notebook, and says nothing in a script."""
+
+    @contextmanager
+    def task(self, label: str, total: int, done: int = 0) -> Iterator[Advance]:
+        with (
+            notebook.bar(label, total, done)
+            if notebook.is_running()
+            else super().task(label, total) as advance
+        ):
+            yield advance
+
+    def note(self, message: str) -> None:
+        if notebook.is_running():
+            print(message)
+
+
+AUTOMATIC: Reporter = _Automatic()

@@ -12,8 +12,8 @@ from faults import contents, copy_of
 
 from grokfilm import api
 from grokfilm.analysis.report import as_json
-from grokfilm.api.make import note_outdated
 from grokfilm.api.stages import locked
+from grokfilm.api.update import note_stale
 from grokfilm.core.products import withdraw
 from grokfilm.runs.run import Run
 
@@ -65,8 +65,8 @@ def test_overwriting_replaces_the_run_and_nothing_of_the_users(tmp_path):
     assert api.train(run, seed=1, steps=30, overwrite=True).made
     assert not api.train(run, seed=1, steps=30, overwrite=True).made
     reporter = MagicMock()
-    note_outdated(run, Run.open(run).identity, reporter)
-    assert reporter.note.call_args.args[0].endswith(f"make them again: {old.path.name}.")
+    note_stale(run, Run.open(run).identity, reporter)
+    assert reporter.warn.call_args.args[0].endswith(f"made them: {old.path}.")
     api.train(other, seed=1, **TINY)
     assert [result.made for folder in (run, other) for result in api.figure(folder, "losses")] == [True, True]
     assert contents(run) == contents(other) | mine

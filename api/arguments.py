@@ -1,0 +1,75 @@
+"""What the functions accept: a run as a folder or an `Analysis`, and options as plain keywords."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from ..analysis.choices import Choices
+from ..analysis.results import Analysis
+from ..core.errors import check_choice
+from ..core.files import user_path
+
+Options = TypeVar("Options")
+Folder = str | Path
+RunLike = str | Path | Analysis
+
+# Options that may name a file. Some take a built-in name too, such as theme="light".
+FILE_OPTIONS = (
+    "config",
+    "font",
+    "language",
+    "log",
+    "logo",
+    "model",
+    "script",
+    "split",
+    "table",
+    "theme",
+    "voice",
+)
+BUILT_IN_NAMES = ("dark", "light", "none")
+
+
+def folder_of(run: RunLike) -> Path:
+    return run.folder if isinstance(run, Analysis) else user_path(run)
+
+
+def choices_of(run: RunLike, choices: Choices) -> Choices:
+    """An analysis brings the choices that it was made with."""
+    return choices.over(run.choices) if isinstance(run, Analysis) else choices
+
+
+def field_names(options: Any) -> list[str]:
+    return [field.name for field in fields(options)]
+
+
+def with_keywords(options: Options, keywords: Mapping[str, Any]) -> Options:
+    """`options`, with the fields that `keywords` name set to their values."""
+    for name in keywords:
+        check_choice("option", name, field_names(options))
+    return replace(options, **keywords) if keywords else options  # type: ignore[type-var]
+
+
+def options_and_choices(
+    run: RunLike, options: Options, choices: Choices, keywords: Mapping[str, Any]
+) -> tuple[Options, Choices]:
+    """Each keyword goes to whichever of the two has a field of its name."""
+    for name in keywords:
+        check_choice("option", name, [*field_names(options), *field_names(choices)])
+    own = {name: value for name, value in keywords.items() if name in field_names(options)}
+    chosen = {name: value for name, value in keywords.items() if name not in own}
+    return with_keywords(options, own), choices_of(run, with_keywords(choices, chosen))
+
+
+def found_from(folder: Path, value: object) -> object:
+    """The whole path, if `value` names a file as seen from `folder`. It may end in :Class."""
+    if not isinstance(value, str | Path) or not str(value):
+        return value
+    file, colon, name = str(value).rpartition(":")
+    if not (colon and file.endswith(".py")):
+        file, colon, name = str(value), "", ""
+    path = (folder / user_path(file)).absolute()
+    is_path = os.path.exists(path) and file not in BUILT_IN_NAMES  # noqa: PTH110 (it takes any text)
+    return f"{path}{colon}{name}" if is_path else value
