@@ -1,11 +1,99 @@
 """Arithmetic for putting things where they fit. Figures use it too, so it needs no Manim."""
 
 import math
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import isotonic_regression
+
+
+@dataclass(frozen=True)
+class Box:
+    """A rectangle. Places are complex numbers x + iy, with y up."""
+
+    centre: complex
+    width: float
+    height: float
+
+    @staticmethod
+    def around(places: ArrayLike) -> "Box":
+        x, y = np.real(places), np.imag(places)
+        centre = complex(np.min(x) + np.max(x), np.min(y) + np.max(y)) / 2
+        return Box(centre, float(np.ptp(x)), float(np.ptp(y)))
+
+    @property
+    def left(self) -> float:
+        return self.centre.real - self.width / 2
+
+    @property
+    def right(self) -> float:
+        return self.centre.real + self.width / 2
+
+    @property
+    def top(self) -> float:
+        return self.centre.imag + self.height / 2
+
+    @property
+    def bottom(self) -> float:
+        return self.centre.imag - self.height / 2
+
+    @property
+    def side(self) -> float:
+        """Of the largest square that fits."""
+        return min(self.width, self.height)
+
+    @property
+    def is_wide(self) -> bool:
+        return self.width > 1.2 * self.height
+
+    def point(self, direction: Any) -> complex:
+        """An edge's middle or a corner, by Manim's directions (`UP`, `DL`) or any (x, y) from -1 to 1."""
+        return self.centre + complex(direction[0] * self.width, direction[1] * self.height) / 2
+
+    def inset(
+        self, by: float = 0, left: float = 0, right: float = 0, top: float = 0, bottom: float = 0
+    ) -> "Box":
+        centre = self.centre + complex(left - right, bottom - top) / 2
+        return Box(centre, self.width - 2 * by - left - right, self.height - 2 * by - top - bottom)
+
+    def columns(self, *shares: float, gap: float = 48) -> list["Box"]:
+        """From left to right, with widths in these proportions."""
+        return [
+            Box(complex(self.left + middle, self.centre.imag), size, self.height)
+            for middle, size in _portions(self.width, shares, gap)
+        ]
+
+    def rows(self, *shares: float, gap: float = 48) -> list["Box"]:
+        """From top to bottom, with heights in these proportions."""
+        return [
+            Box(complex(self.centre.real, self.top - middle), self.width, size)
+            for middle, size in _portions(self.height, shares, gap)
+        ]
+
+    def split(self, *shares: float, gap: float = 48) -> list["Box"]:
+        """Columns if it is wide, and otherwise rows."""
+        return self.columns(*shares, gap=gap) if self.is_wide else self.rows(*shares, gap=gap)
+
+    def scale_to_fit(self, room: "Box") -> float:
+        return min(room.width / max(self.width, 1e-9), room.height / max(self.height, 1e-9))
+
+
+ASPECTS = {
+    "16:9": Box(0, 1920, 1080),
+    "4:3": Box(0, 1440, 1080),
+    "1:1": Box(0, 1080, 1080),
+    "9:16": Box(0, 1080, 1920),
+}
+"""A film's frames. The short side is always 1080, so that one size of text suits them all."""
+
+
+def _portions(length: float, shares: tuple[float, ...], gap: float) -> list[tuple[float, float]]:
+    """The middle and the size of each."""
+    sizes = np.array(shares) / sum(shares) * (length - gap * (len(shares) - 1))
+    middles = np.cumsum(sizes + gap) - gap - sizes / 2
+    return list(zip(middles.tolist(), sizes.tolist(), strict=True))
 
 
 def dial(position: Any) -> Any:
@@ -43,7 +131,8 @@ def spread(wanted: ArrayLike, sizes: ArrayLike, low: float, high: float) -> np.n
 
 def round_ticks(low: float, high: float, most: int) -> np.ndarray:
     """At most `most` round values from `low` to `high`."""
-    rough = max(high - low, 1e-12) / max(most - 1, 1)
-    unit = 10 ** math.floor(math.log10(rough))
-    gap = unit * next(m for m in (1, 2, 5, 10) if m * unit >= rough * 0.999)
-    return np.arange(math.ceil(low / gap - 1e-9), math.floor(high / gap + 1e-9) + 1) * gap
+    from matplotlib.ticker import MaxNLocator
+
+    locator = MaxNLocator(max(most - 1, 1), steps=[1, 2, 5, 10], min_n_ticks=1)
+    ticks, slack = np.asarray(locator.tick_values(low, high)), 1e-9 * (high - low)
+    return ticks[(ticks >= low - slack) & (ticks <= high + slack)]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from ..analysis.results import Analysis
 from ..core.errors import UserError, check_choice
+from ..core.layout import ASPECTS, Box
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,12 @@ class Staging:
     """The steps that a loop covers."""
     natural_order: bool = False
     """Keep the numbers along a plaid's sides in the order 0, 1, 2…"""
+    aspect: str = "16:9"
+    """One of `ASPECTS`."""
+
+    @property
+    def frame(self) -> Box:
+        return ASPECTS[self.aspect]
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import numpy as np
 from .engine.typeface import outline
 
 # The columns share the frame less its margins and one axis of numbers.
-LEFT, RIGHT = -768, 850
+FIRST_X, LAST_X = -768, 850
 GUTTERS = {2: 96, 3: 64, 4: 44}
 NAME_SIZES = {1: (52, 46, 40, 36, 32), 2: (36, 32)}
 """By the number of lines."""
@@ -35,11 +35,11 @@ class Columns:
     @property
     def width(self) -> float:
         gutter = GUTTERS[self.count]
-        return (RIGHT - LEFT + gutter) / self.count - gutter
+        return (LAST_X - FIRST_X + gutter) / self.count - gutter
 
     @property
     def centres(self) -> list[float]:
-        return np.linspace(LEFT + self.width / 2, RIGHT - self.width / 2, self.count).tolist()
+        return np.linspace(FIRST_X + self.width / 2, LAST_X - self.width / 2, self.count).tolist()
 
     @property
     def side(self) -> float:

@@ -1,5 +1,6 @@
 """Looks over a scene as an editor would: for clashes, clipping, small text and dead air."""
 
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -13,9 +14,14 @@ LEGIBLE = 0.55
 """Text fainter than this is on its way in or out, or has been dimmed to make way."""
 
 
-def painter(analysis, scene, **options):
+def shot_of(analysis, scene, aspect="16:9", **options):
     renderer = VideoRenderer(analysis, VideoOptions(**{"voice": "none", "quality": "draft"} | options))
-    return Painter(renderer.shots(renderer.timeline([scene]))[0])
+    shot = renderer.shots(renderer.timeline([scene]))[0]
+    return replace(shot, staging=replace(shot.staging, aspect=aspect))
+
+
+def painter(analysis, scene, **options):
+    return Painter(shot_of(analysis, scene, **options))
 
 
 def texts(drawing):
@@ -27,13 +33,21 @@ def texts(drawing):
 
 
 def layout_faults(painter, times):
-    faults = {}
+    """Text that is out of sight does not count, and neither does a moment at which the camera moves."""
+    faults, board = {}, painter.board
+    frame, safe = board.frame, board.safe
     for time in times:
-        seen = list(texts(painter.pose(time)))
+        seen = [
+            (text, size, box)
+            for text, size, box in texts(painter.pose(time))
+            if max(box[0], -box[2]) < frame.right and max(box[1], -box[3]) < frame.top
+        ]
+        if board.view(time) != board.view(time + 0.01):
+            continue
         for text, size, (left, bottom, right, top) in seen:
-            if max(-left, right) > 866 or max(-bottom, top) > 488:
+            if max(-left, right) > safe.right + 2 or max(-bottom, top) > safe.top + 2:
                 faults.setdefault(f"{text!r} is in the margin", time)
-            if size < 28:
+            if size < 27.99:
                 faults.setdefault(f"{text!r} is small", time)
         for (one, _, a), (other, _, b) in combinations(seen, 2):
             if a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]:

@@ -8,18 +8,17 @@ import av
 import imageio.v3 as imageio
 import numpy as np
 from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
-from manim import ManimColor
+from manim import DL, ManimColor
 
 from ...core.files import replacing
 from ...scenes import chapters
 from ...scenes.engine.camera import BatchCamera, Placed
-from ...scenes.engine.marks import PIXEL, Label
-from ...scenes.engine.storyboard import Storyboard
+from ...scenes.engine.marks import PIXEL, Shape
+from ...scenes.storyboard import Storyboard
 from .segments import Segment, Shot
 
 # Burnt-in captions get a band of their own, so that they never cover data.
-CAPTIONED_SCALE, CAPTIONED_LIFT = 0.88, 58j
-CAPTION_LINES = (-410j, -462j)
+CAPTIONED_SCALE, CAPTION_SIZE = 0.88, 42
 
 Encoding = tuple[str, str, dict[str, str], dict[str, Any]]
 """The encoder, its pixel format, its options, and how colours are converted for it."""
@@ -46,13 +45,18 @@ class Painter:
         board = getattr(import_module(f"{chapters.__name__}.{module}"), name)
         self.shot = shot
         self._painted: object = None
+        self._captions: dict[str, list[Placed]] = {}
         self.board: Storyboard = board(shot.subject, shot.theme, shot.cues, shot.staging)
-        self.camera = BatchCamera(
-            pixel_width=shot.width,
-            pixel_height=shot.height,
-            frame_width=1920 * PIXEL,
+        self.camera = self.make_camera()
+
+    def make_camera(self) -> BatchCamera:
+        frame, width = self.board.frame, self.shot.width
+        return BatchCamera(
+            pixel_width=width,
+            pixel_height=2 * round(width * frame.height / frame.width / 2),
+            frame_width=frame.width * PIXEL,
             frame_center=np.zeros(3),
-            background_color=ManimColor(shot.theme.background),
+            background_color=ManimColor(self.shot.theme.background),
             background_opacity=1,
         )
 
@@ -65,14 +69,20 @@ class Painter:
         drawing = self.board.pose(time)
         if not self.shot.captions:
             return drawing
-        lift = CAPTIONED_LIFT * PIXEL
-        drawing = [
-            p._replace(scale=p.scale * CAPTIONED_SCALE, shift=p.shift * CAPTIONED_SCALE + lift)
-            for p in drawing
-        ]
+        safe, theme = self.board.safe, self.shot.theme
+        lift = (1 - CAPTIONED_SCALE) * safe.top * 1j * PIXEL
+        drawing = [placed.within(CAPTIONED_SCALE, lift) for placed in drawing]
         text = next((c.text for c in self.shot.captions if c.start <= time < c.end), "")
-        lines = zip(text.splitlines(), CAPTION_LINES, strict=False)
-        return drawing + [Placed(Label(line, self.shot.theme.ink, at, 42)) for line, at in lines]
+        if text not in self._captions:
+            band = Shape(theme.background).boxes(
+                self.board.frame.point(DL), complex(self.board.frame.right, safe.bottom + 110)
+            )
+            lines = [
+                self.board.label(line, size=CAPTION_SIZE).write(line, (safe.bottom + height) * 1j)
+                for line, height in zip(text.splitlines(), (76, 24), strict=False)
+            ]
+            self._captions[text] = [Placed(mark) for mark in (band, *lines)]
+        return drawing + self._captions[text]
 
     def paint(self, time: float, opacity: float = 1) -> bool:
         """Returns False, at no cost, if the camera already holds this picture."""

@@ -8,7 +8,6 @@ import numpy as np
 from ...assets.theme import rgb
 from ...story.labels import as_said, short
 from ..engine.cues import Span, Track, ease
-from ..engine.storyboard import LEFT
 from ..panels import Clocks, Scores, Spectrum
 from ..panels.curves import LOSSES
 from ..panels.panel import Panel
@@ -42,7 +41,7 @@ class Circuit(Replay):
         self.replay(first, last, clocks)
         self.leave(freeze, dials)
 
-        self.play(run.steps[self.moments.freeze], freeze.first(), ease)
+        self.train_to(run.steps[self.moments.freeze], freeze.first(), ease)
         self._lift_the_remainder(freeze, *self.beats("split fade reveal hindsight"))
 
     def _measure(
@@ -59,9 +58,9 @@ class Circuit(Replay):
         self.fade(restricted.at(0.1), 0, guess, name)
         meaning = near.label("restricted: the clocks’ votes alone", 670 + 352j, theme.restricted, 36, "right")
         self.reveal(restricted.at(0.15), meaning)
-        self.play(start + 0.55 * length, plateau)
-        self.play(start + 0.7 * length, restricted.part(0, 0.7))
-        self.play(start + 0.9 * length, restricted.part(0.65))
+        self.train_to(start + 0.55 * length, plateau)
+        self.train_to(start + 0.7 * length, restricted.part(0, 0.7))
+        self.train_to(start + 0.9 * length, restricted.part(0.65))
 
         self.leave(excluded, near)
         drawn = *(Track(1.0) for _ in range(3)), Track().to(1, excluded.part(0.1, 0.6))
@@ -74,7 +73,7 @@ class Circuit(Replay):
             36,
             "right",
         )
-        self.play(start + length, excluded.part(0.5, 0.95))
+        self.train_to(start + length, excluded.part(0.5, 0.95))
         self.leave(until, wide)
 
     def _lift_the_remainder(
@@ -95,10 +94,13 @@ class Circuit(Replay):
         self.fade(
             fade.last(),
             0,
-            total.label(run.arithmetic.written(a, b), LEFT - MIDDLE, theme.ink, 40, "left", bold=True),
+            total.label(
+                run.arithmetic.written(a, b), self.safe.left - MIDDLE, theme.ink, 40, "left", bold=True
+            ),
         )
         self.reveal(
-            reveal.first(), total.label("clocks only", LEFT - MIDDLE, theme.restricted, 40, "left", bold=True)
+            reveal.first(),
+            total.label("clocks only", self.safe.left - MIDDLE, theme.restricted, 40, "left", bold=True),
         )
         ticks, foot = total.number(-(TALL + 30) * 1j), total.feet[run.answer]
         leader = total.shape(theme.accent, 2, 0.6).lines(foot, foot - (TALL + 5) * 1j)
@@ -126,7 +128,9 @@ class Circuit(Replay):
         spans = split.part(0.25, 0.5), split.part(0.6, 0.85)
         for row, (_, name, colour), level, span in zip(rows, parts, ROWS[1:], spans, strict=True):
             self.reveal(span.first(0.3), self.add(row, MIDDLE + ROWS[0]))
-            self.reveal(span.last(0.3), row.label(name, LEFT - MIDDLE, colour, 36, "left", bold=True))
+            self.reveal(
+                span.last(0.3), row.label(name, self.safe.left - MIDDLE, colour, 36, "left", bold=True)
+            )
             self.move(row, span, MIDDLE + level)
         self.drive(rows[1], lambda share: rows[1].put(remainder * share), kept)
         self.leave(reveal, *rows)
@@ -137,7 +141,7 @@ class Circuit(Replay):
         self.leave(hindsight, total)
         bars = self.enter(Spectrum(run, theme, 1180, 520), hindsight.first(), -190 - 10j)
         self.drive(bars, bars.show, self.step)
-        self.play(run.steps[run.reference], hindsight.part(0.15, 0.75))
+        self.train_to(run.steps[run.reference], hindsight.part(0.15, 0.75))
 
     def _towards_circuit(self, colour: str, kept: float) -> np.ndarray:
         return rgb(colour) * kept + rgb(self.theme.restricted) * (1 - kept)

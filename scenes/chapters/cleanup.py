@@ -23,8 +23,8 @@ class Cleanup(Replay):
         self.drive(
             bars, lambda step: gini.write(f"unevenness (Gini): {score[run.nearest(step)]:.2f}"), self.step
         )
-        self.play(steps[first], decay.part(0.08))
-        self.play(steps[last], shed.part(0, 0.9))
+        self.train_to(steps[first], decay.part(0.08))
+        self.train_to(steps[last], shed.part(0, 0.9))
 
         self.leave(inside, squares, bars)
         self.leave(collapse, *self.look_inside(inside))

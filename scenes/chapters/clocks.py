@@ -2,10 +2,10 @@
 
 from ...analysis.results import MAX_CLOCKS
 from ..engine.cues import Span, Track, steady
-from ..engine.storyboard import Storyboard
 from ..panels import Clock, Clocks
 from ..props.coil import Coil
 from ..props.hands import ANGLES, Hands
+from ..storyboard import Storyboard
 
 RADIUS = 300
 CENTRE, ASIDE = -30j, -400 - 30j

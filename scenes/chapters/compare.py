@@ -13,10 +13,10 @@ from ..columns import fitting_size
 from ..comparison import SETTINGS, Comparison
 from ..engine.cues import Cues, Span, Track, ease, steady
 from ..engine.marks import TEXT, Label
-from ..engine.storyboard import COUNTER, Storyboard
 from ..panels import Clock, StepCounter, Table
 from ..panels.among_peers import ColumnBars, ColumnCurves, Notice
 from ..panels.panel import Panel
+from ..storyboard import Storyboard
 
 # Rows: the names, the remark under a narrow column's picture, the foot of the charts, and their caption.
 NAME, REMARK, FLOOR, CAPTION = 382j, -98j, -380j, -468j
@@ -48,18 +48,18 @@ class Compare(Storyboard):
         self._explain(f"Every {comparison.noun}, coloured by its answer", setup, 0)
         self._explain(f"Lit where the network gets the {comparison.noun} right", cells.part(0.5), 0)
         arrival = fit.after(0.8)
-        counter = self.enter(StepCounter(self.analysis, self.theme), arrival.first(), COUNTER)
+        counter = self.enter(StepCounter(self.analysis, self.theme), arrival.first(), self.counter_at)
         self.drive(counter, lambda step: counter.number.write(f"{self.stored(step):,.0f}"), self.step)
         # Imported runs may have fitted from the outset. Then the charts' arrival fills the beat.
         charts = self._charts(ACCURACIES, arrival, one_by_one=comparison.fitted == comparison.steps[0])
         accuracy = f"Share of {comparison.noun}s answered correctly, by training step"
         self._explain(accuracy, arrival, self.middle)
-        self.play(comparison.fitted, arrival.part(0.08, 0.85), slow_start)
+        self.train_to(comparison.fitted, arrival.part(0.08, 0.85), slow_start)
         if "wait" in beats:
-            self.play(comparison.stirring, beats["wait"])
+            self.train_to(comparison.stirring, beats["wait"])
         verdicts = self._judge(tables, charts)
         if "finish" in beats:
-            self.play(comparison.steps[-1], beats["finish"].part(0, 0.9))
+            self.train_to(comparison.steps[-1], beats["finish"].part(0, 0.9))
 
         if later := [beats[name] for name in ("inside", "weights") if name in beats]:
             self._step_aside(later[0], lesson, *charts, *verdicts)
@@ -112,7 +112,7 @@ class Compare(Storyboard):
         size = fitting_size([" ".join(lines) for lines in words], self.columns.width, (40, 36)) or TEXT
         for step, column in self.comparison.verdicts:
             run, chart, beat = self.runs[column], charts[column], self.cues.beats[f"verdict-{column + 1}"]
-            self.play(step, beat.part(0, 0.55))
+            self.train_to(step, beat.part(0, 0.55))
             arrived, reached = beat.at(0.55 if step > reached else 0.1), step
             colour = theme.muted if run.story.grokking_step is None else theme.test
             verdicts[column] = self._remark(column, words[column], colour, size, arrived)
@@ -148,15 +148,17 @@ class Compare(Storyboard):
                 )
                 self.leave(lesson, *self._dial(column, inside.after(0.2).first(), clocks.at(0.3)))
             story = next(run.story for run in self.runs if run.clocks)
-            self.play(first, inside.part(0.08, 0.45), ease)
-            self.play(last, inside.part(0.6).through(clocks.part(0, 0.9)), phase_by_phase(story, first, last))
+            self.train_to(first, inside.part(0.08, 0.45), ease)
+            self.train_to(
+                last, inside.part(0.6).through(clocks.part(0, 0.9)), phase_by_phase(story, first, last)
+            )
         if "weights" in beats:
             weights = beats["weights"]
             self.leave(weights, *row)
             row = [*self._charts(("sum_squared_weights",), weights.after(0.2))]
             self._explain("Sum of the squared weights, by training step", weights, self.middle)
-            self.play(first, weights.first(0.9), ease)
-            self.play(last, weights.after(1.0).part(0, 0.9))
+            self.train_to(first, weights.first(0.9), ease)
+            self.train_to(last, weights.after(1.0).part(0, 0.9))
         return row
 
     def _dial(self, column: int, during: Span, named: Span) -> tuple[Panel, Panel]:

@@ -1,8 +1,8 @@
 """Short narrated scenes that are not part of the film."""
 
 from ..engine.cues import Track
-from ..engine.storyboard import Storyboard
 from ..panels import Curves, Spectrum
+from ..storyboard import Storyboard
 
 
 class Spectra(Storyboard):
@@ -15,7 +15,7 @@ class Spectra(Storyboard):
             bars = Spectrum(run, theme, 1620, 255, matrix)
             self.follow(bars, start.at(share), at)
             self.fade(keys.part(0, 0.6), 0.4 if run.key_frequencies else 1, bars.others)
-        self.play_through(0, run.steps[-1], start.part(0.7).through(running).through(keys.part(0, 0.7)))
+        self.train_through(0, run.steps[-1], start.part(0.7).through(running).through(keys.part(0, 0.7)))
 
 
 class Progress(Storyboard):
@@ -28,7 +28,7 @@ class Progress(Storyboard):
         hidden = {"restricted_loss": restricted, "excluded_loss": excluded}
         drawn = [Track().to(1, beat.part(0.05, 0.95)) for beat in hidden.values()]
         self.follow(chart, usual.first(), -95 + 5j, Track(1.0), Track(1.0), *drawn)
-        self.play_through(0, run.steps[-1], usual)
+        self.train_through(0, run.steps[-1], usual)
         for name, beat in hidden.items():
             if name in chart.traces:
                 self.spotlight(beat, chart, name)

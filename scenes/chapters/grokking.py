@@ -3,8 +3,8 @@
 from ...analysis.phases import Outcome
 from ...story.warp import slow_start
 from ..engine.cues import Track, ease
-from ..engine.storyboard import COUNTER, Storyboard
 from ..panels import Curves, StepCounter, Table
+from ..storyboard import Storyboard
 
 
 class Grokking(Storyboard):
@@ -23,15 +23,15 @@ class Grokking(Storyboard):
             run.arithmetic.score_title,
             phases=False,
         )
-        self.follow(StepCounter(run, theme), fit.first(), COUNTER)
+        self.follow(StepCounter(run, theme), fit.first(), self.counter_at)
         table = Table(run, theme)
         table.key()
         self.follow(table, fit.first(), -455 - 40j)
         self.follow(chart, fit.first(), 315 - 40j)
-        self.play(steps[at.fitted], fit.part(0.12, 0.92), slow_start)
-        self.play(steps[at.stirring], wait.part(0.38))
-        self.play(steps[at.grokked], leap)
-        self.play(steps[at.settled], name.part(0, 0.8))
+        self.train_to(steps[at.fitted], fit.part(0.12, 0.92), slow_start)
+        self.train_to(steps[at.stirring], wait.part(0.38))
+        self.train_to(steps[at.grokked], leap)
+        self.train_to(steps[at.settled], name.part(0, 0.8))
         self.poster_time = leap.part(0.55).start
         x = float(chart.x(steps[at.grokked]))
         mark = chart.shape(theme.accent, 4)
@@ -46,7 +46,7 @@ class Grokking(Storyboard):
 
         self.reveal(rewind.first(0.1), *chart.ghosts())
         self.fade(rewind.first(0.2), 0, *(trace.label for trace in chart.traces.values()))
-        self.play((steps[at.fitted] + steps[at.stirring]) / 2, rewind.part(0, 0.7), ease)
+        self.train_to((steps[at.fitted] + steps[at.stirring]) / 2, rewind.part(0, 0.7), ease)
         if run.story.outcome != Outcome.GROKKED:
             self.say(run.story.outcome.value, name.at(0.3), 315 - 455j, theme.test, 48, bold=True)
             return

@@ -1,8 +1,8 @@
 """Training as another program logged it, for a run whose checkpoints do not show it."""
 
 from ..engine.cues import Track, glide
-from ..engine.storyboard import Storyboard
 from ..panels import Curves
+from ..storyboard import Storyboard
 
 
 class Log(Storyboard):

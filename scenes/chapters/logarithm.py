@@ -2,10 +2,10 @@
 
 from ...story.warp import slow_start
 from ..engine.cues import Span, Track
-from ..engine.storyboard import Storyboard
 from ..panels import Clock
 from ..props.powers import Powers, Scatter
 from ..props.tiles import Shuffle, signed_colours
+from ..storyboard import Storyboard
 
 SIDES = (-420 - 30j, 420 - 30j)
 

@@ -2,18 +2,18 @@
 
 from ..catalogue import SCENES
 from ..engine.marks import Label
-from ..engine.storyboard import HEADING, HEADING_SIZE, Storyboard
 from ..panels import Clocks, Curves, Plaids, Spectrum, Table
 from ..panels.panel import Panel
+from ..storyboard import HEADING_SIZE, Storyboard
 
 
 class Loop(Storyboard):
     def begin(self, title: str) -> tuple[int, int]:
         """Returns the first and last step."""
         first, last = self.staging.between or (0, int(self.analysis.steps[-1]))
-        self.add(Label(title, self.theme.ink, size=HEADING_SIZE, align="left", bold=True), HEADING)
+        self.add(Label(title, self.theme.ink, size=HEADING_SIZE, align="left", bold=True), self.heading_at)
         self.keep_time(None)
-        self.play_through(first, last, self.whole.part(0.02, 0.92))
+        self.train_through(first, last, self.whole.part(0.02, 0.92))
         return first, last
 
 
@@ -43,7 +43,7 @@ class Overview(Loop):
         self.follow(plaids, None, 504 - 210j)
         self.follow(Curves(run, theme, width=690, height=300, steps=steps, numbers=False), None, -435 - 185j)
 
-        readout = self.add(Panel(run, theme), 180 + HEADING.imag * 1j)
+        readout = self.add(Panel(run, theme), 180 + self.heading_at.imag * 1j)
         readout.label(f"{run.arithmetic.written(a, b)} →", 0, size=HEADING_SIZE, align="right")
         right, wrong = (
             readout.label("", 14, c, HEADING_SIZE, "left", True) for c in (theme.accent, theme.muted)

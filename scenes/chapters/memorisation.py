@@ -19,10 +19,10 @@ class Memorisation(Replay):
         drawn = Track(1.0), Track().to(1, test.first(1.2)), Track().to(1, together.part(0, 0.3))
         chart = self.chart(("train_loss", "test_loss", "excluded_loss"), last, train, 780, "Loss", *drawn)
         table = self.table(train)
-        self.play(fitted + 0.15 * (steps[last] - fitted), train.part(0.15), slow_start)
-        self.play(fitted + 0.3 * (steps[last] - fitted), test)
-        self.play(fitted + 0.45 * (steps[last] - fitted), excluded)
-        self.play(steps[last], together.part(0.15, 0.95))
+        self.train_to(fitted + 0.15 * (steps[last] - fitted), train.part(0.15), slow_start)
+        self.train_to(fitted + 0.3 * (steps[last] - fitted), test)
+        self.train_to(fitted + 0.45 * (steps[last] - fitted), excluded)
+        self.train_to(steps[last], together.part(0.15, 0.95))
         self.spotlight(test, chart, "test_loss")
         self.poster_time = together.end - 0.4
         if run.key_frequencies:

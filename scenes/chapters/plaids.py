@@ -6,9 +6,9 @@ from ...analysis import fourier
 from ...story.labels import percent
 from ..engine.cues import Span, Track, glide, steady
 from ..engine.marks import Label
-from ..engine.storyboard import COUNTER, Storyboard
 from ..panels import Plaids
 from ..props.tiles import SIDE, Relu, SameSum, Shuffle, Tile, signed_colours
+from ..storyboard import Storyboard
 
 STAGE, ASIDE = -400 - 50j, 460
 # Three tiles in a row.
@@ -55,7 +55,10 @@ class PlaidsChapter(Storyboard):
         name = self.say(f"input to neuron {run.neurons[at.lead_slot]}", across.first(), -440j)
         if run.arithmetic.multiplies:
             self.leave(
-                until, self.say("in order of logarithm", across.first(), COUNTER, theme.muted, align="right")
+                until,
+                self.say(
+                    "in order of logarithm", across.first(), self.counter_at, theme.muted, align="right"
+                ),
             )
         signs = (("above zero", theme.positive[-2], 0), ("below zero", theme.negative[-2], -60j))
         key = [self.say(text, across.at(0.1), 410 + y, colour, align="left") for text, colour, y in signs]
@@ -182,4 +185,4 @@ class PlaidsChapter(Storyboard):
         for i, span in enumerate(beat.part(0.03, 0.6).split(len(plaids.maps))):
             self.reveal(span, plaids.maps[i], *plaids.captions[i : i + 1])
         tuned = f"{run.measures.single_frequency_neurons[run.reference]} of {run.settings.neurons}"
-        self.say(f"{tuned} are tuned to one clock", beat.at(0.5), COUNTER, align="right")
+        self.say(f"{tuned} are tuned to one clock", beat.at(0.5), self.counter_at, align="right")

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from ..engine.cues import Span, Track
-from ..engine.storyboard import Storyboard
 from ..panels import Clocks, Curves, Plaids, Spectrum, Table
 from ..panels.panel import Panel
+from ..storyboard import Storyboard
 
 
 class Replay(Storyboard):

@@ -4,9 +4,9 @@ from ...analysis.phases import Outcome
 from ...story.labels import capitalised, percent
 from ...story.warp import slow_start
 from ..engine.cues import Span, Track
-from ..engine.storyboard import COUNTER, Storyboard
 from ..panels import Clocks, Curves, Plaids, Spectrum
 from ..panels.panel import Panel
+from ..storyboard import Storyboard
 
 
 class Summary(Storyboard):
@@ -27,7 +27,7 @@ class Summary(Storyboard):
         wall = self.add(Plaids(run, theme, 1728, 400, self.staging.natural_order), -250j)
         for i, span in enumerate(told[0].part(0.5).through(told[-1].part(0, 0.7)).split(len(wall.maps))):
             self.reveal(span, wall.maps[i], *wall.captions[i : i + 1])
-        step = self.say(run.at_step(run.reference), told[0].first(), COUNTER, align="right")
+        step = self.say(run.at_step(run.reference), told[0].first(), self.counter_at, align="right")
         self.leave(until, top, wall, step)
 
     def _timeline(self, told: list[Span], until: Span) -> None:
@@ -39,7 +39,7 @@ class Summary(Storyboard):
         spans = told if len(phases) == 3 else told[0].through(told[-1]).split(len(phases))
         for i, (phase, span) in enumerate(zip(phases, spans, strict=True)):
             end = run.steps[at.settled] if phase is phases[-1] else phase.end
-            self.play(end, span.part(0, 0.9), *([] if i else [slow_start]))
+            self.train_to(end, span.part(0, 0.9), *([] if i else [slow_start]))
             card = self.enter(Panel(run, theme), span.at(0.15), 590 * (i - (len(phases) - 1) / 2) - 285j)
             card.label(phase.name, 175j, theme.phase(phase.name), 44, bold=True)
             shown = run.steps[at.freeze] if phase.name == "circuit formation" else self.stored(phase.end)

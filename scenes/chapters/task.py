@@ -3,12 +3,12 @@
 import numpy as np
 
 from ..engine.cues import Span, Track, steady
-from ..engine.storyboard import Storyboard
 from ..panels import Scores, Table
 from ..panels.panel import Panel
 from ..props.hours import Hours
 from ..props.lens import Lens
 from ..props.network import Network
+from ..storyboard import Storyboard
 
 
 class Task(Storyboard):

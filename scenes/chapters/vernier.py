@@ -4,9 +4,9 @@ import numpy as np
 
 from ...core.layout import spread
 from ..engine.cues import Span, Track, steady
-from ..engine.storyboard import LEFT, Storyboard
 from ..panels import Clock, Scores
 from ..panels.panel import Panel
+from ..storyboard import Storyboard
 
 WIDTH, MIDDLE = 1500, 105
 ROWS_TOP, ROWS_HEIGHT, TOTAL = 395, 440, -270j
@@ -73,7 +73,7 @@ class Vernier(Storyboard):
             zip(waves, names, levels, entrances, falls, strict=True)
         ):
             row, copy = (Scores(run, theme, WIDTH, gain, theme.restricted).put(wave) for _ in range(2))
-            row.label(name, LEFT - MIDDLE, theme.restricted, 36, "left")
+            row.label(name, self.safe.left - MIDDLE, theme.restricted, 36, "left")
             self.enter(row, entrance.first(), MIDDLE + level)
             self.reveal(fall.first(0.05), self.add(copy, MIDDLE + level))
             self.move(copy, fall.part(0, 0.55), MIDDLE + TOTAL)
@@ -82,7 +82,7 @@ class Vernier(Storyboard):
             added.to(i + 1, fall.part(0.4, 0.85))
 
         self.enter(total, add.first(), MIDDLE + TOTAL)
-        heading = total.label("total", LEFT - MIDDLE, theme.ink, 40, "left", bold=True)
+        heading = total.label("total", self.safe.left - MIDDLE, theme.ink, 40, "left", bold=True)
         total.number(-196j)
         odds = np.exp(waves.sum(0) - waves.sum(0).max())
         chances = odds / odds.sum() * 175 / total.gain
@@ -95,7 +95,8 @@ class Vernier(Storyboard):
         self.drive(total, redraw, added, Track().to(1, settle))
         self.fade(settle.part(0, 0.5), 0, heading)
         self.reveal(
-            settle.part(0.5), total.label("probability", LEFT - MIDDLE, theme.ink, 40, "left", bold=True)
+            settle.part(0.5),
+            total.label("probability", self.safe.left - MIDDLE, theme.ink, 40, "left", bold=True),
         )
         self.poster_time = settle.start
 

@@ -67,11 +67,30 @@ def steady(x: float) -> float:
     return x
 
 
+@dataclass(frozen=True)
+class View:
+    """What the camera sees: the place in the middle of the frame, and how much it magnifies."""
+
+    centre: complex = 0
+    zoom: float = 1
+
+    def towards(self, other: "View", share: float) -> "View":
+        """Zooms at an even rate, about the one point that both views show in the same spot."""
+        zoom = self.zoom * (other.zoom / self.zoom) ** share
+        if abs(other.zoom / self.zoom - 1) > 1e-6:
+            share = (1 / zoom - 1 / self.zoom) / (1 / other.zoom - 1 / self.zoom)
+        return View(mix(self.centre, other.centre, share), zoom)
+
+
+def mix(start: Any, end: Any, share: float) -> Any:
+    return start + (end - start) * share
+
+
 class Track:
     """A number as a function of time. A move that starts during another takes over from it."""
 
-    def __init__(self, start: Any = 0.0) -> None:
-        self.start = start
+    def __init__(self, start: Any = 0.0, between: Callable[[Any, Any, float], Any] = mix) -> None:
+        self.start, self.between = start, between
         self.moves: list[tuple[Span, Any, Callable[[float], float]]] = []
 
     def to(self, value: Any, during: Span, pace: Callable[[float], float] = ease) -> Self:
@@ -84,10 +103,8 @@ class Track:
         for span, target, pace in self.moves:
             if time <= span.start:
                 break
-            done = time >= span.end
-            value = (
-                target
-                if done
-                else value + (target - value) * pace((time - span.start) / (span.end - span.start))
-            )
+            if time >= span.end:
+                value = target
+            else:
+                value = self.between(value, target, pace((time - span.start) / (span.end - span.start)))
         return value

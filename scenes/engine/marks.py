@@ -3,7 +3,7 @@
 A position is a complex number x + iy, in pixels of a 1080p frame, from the centre of the panel, y up.
 """
 
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from manim import (
@@ -12,17 +12,20 @@ from manim import (
     ImageMobject,
     LineJointType,
     ManimColor,
+    Mobject,
     VGroup,
     VMobject,
 )
 from numpy.typing import ArrayLike
 
-from .typeface import outline
+from .typeface import BUNDLED, Fonts, outline, wrapped
 
 PIXEL = 8 / 1080
 """In Manim's units."""
 TEXT = 32
-"""The usual size of text, and the smallest."""
+"""The usual size of text."""
+SMALLEST = 28
+LEADING = 1.25
 
 Align = Literal["left", "centre", "right"]
 
@@ -50,6 +53,23 @@ class Anchor(VMobject):
         points[..., 0], points[..., 1] = z.real, z.imag
         return points
 
+    # Manim finds a group's edges with these three, and an unseen line is no edge.
+
+    def get_merged_array(self, array_attr: str) -> np.ndarray:
+        return getattr(self, array_attr)[:0]
+
+    def get_anchors(self) -> Any:
+        return []
+
+    def reduce_across_dimension(self, reduce_func: Any, dim: int) -> None:
+        return None
+
+
+def origin_of(mobject: Mobject) -> complex:
+    """A panel's or a mark's origin, and the centre of any other mobject."""
+    anchor = getattr(mobject, "anchor", None)
+    return complex(flat(anchor.points[0] if isinstance(anchor, Anchor) else mobject.get_center())) / PIXEL
+
 
 class Shape(VMobject):
     """Any number of lines, boxes or circles of one colour. With no `line` width it is filled."""
@@ -66,6 +86,8 @@ class Shape(VMobject):
             cap_style=CapStyleType.ROUND,
         )
         self.anchor = anchor or Anchor()
+        if anchor is None:
+            self.add(self.anchor)
         self.is_straight = True
 
     @property
@@ -108,7 +130,13 @@ class Shape(VMobject):
         return self.lines([*z[:-1], *barbs], [*z[1:], z[-1], z[-1]]) if lengths.any() else self.lines([], [])
 
 
-class Label(Shape):
+class Lettering(Shape):
+    """Outlines that seldom change, which `BatchCamera` draws once and then stamps."""
+
+
+class Label(Lettering):
+    """Text. Several lines, from newlines or from wrapping at `width`, have their middle at `at`."""
+
     def __init__(
         self,
         text: str,
@@ -118,17 +146,35 @@ class Label(Shape):
         align: Align = "centre",
         bold: bool = False,
         anchor: Anchor | None = None,
+        fonts: Fonts = BUNDLED,
+        width: float | None = None,
     ) -> None:
         super().__init__(colour, anchor=anchor)
         self.size, self.align, self.bold, self.at = size, align, bold, at
+        self.fonts, self.wrap_width = fonts, width
         self.write(text)
 
     def write(self, text: str, at: complex | None = None) -> Self:
         self.text, self.at = text, self.at if at is None else at
-        glyphs, width = outline(text, self.bold)
-        self.span = width * self.size
-        left = self.at - self.span * {"left": 0, "centre": 0.5, "right": 1}[self.align]
-        return self.curves(left + glyphs * self.size)
+        lines = text.split("\n")
+        if self.wrap_width:
+            room = self.wrap_width / self.size
+            lines = [part for line in lines for part in wrapped(line, room, self.bold, self.fonts)]
+        share = {"left": 0, "centre": 0.5, "right": 1}[self.align]
+        rows, widths = [], []
+        for row, line in enumerate(lines):
+            glyphs, width = outline(line, self.bold, self.fonts)
+            rows.append(glyphs + complex(-width * share, LEADING * ((len(lines) - 1) / 2 - row)))
+            widths.append(width)
+        self.span, self.line_count = max(widths) * self.size, len(lines)
+        return self.curves(self.at + np.concatenate(rows) * self.size)
+
+    def squeeze(self, width: float) -> Self:
+        """Fit `width` with smaller text, and with more lines once the text is as small as it may be."""
+        if self.span > width:
+            self.size = max(self.size * width / self.span, SMALLEST)
+            self.wrap_width = width + 0.5
+        return self.write(self.text)
 
 
 class Dots(VGroup):
@@ -147,14 +193,27 @@ class Dots(VGroup):
             dot.points = points
         return self
 
+    def paint(self, colours: np.ndarray) -> Self:
+        """`colours` is [dot, RGB or RGBA from 0 to 1]."""
+        for dot, colour in zip(self.submobjects, colours, strict=True):
+            dot.fill_rgbas[0, : len(colour)] = colour
+        return self
+
 
 class Heatmap(ImageMobject):
-    """A square of cells. Arrays are [a, b]; a runs across and b down."""
+    """A grid of cells. Arrays are [a, b]; a runs across and b down.
 
-    def __init__(self, cells: int, side: float, at: complex, anchor: Anchor, smooth: bool = False) -> None:
-        super().__init__(np.full((cells, cells, 4), 255, np.uint8))
+    `cells` is a count or (across, down), and `side` is a length or width + height × i.
+    """
+
+    def __init__(
+        self, cells: int | tuple[int, int], side: complex, at: complex, anchor: Anchor, smooth: bool = False
+    ) -> None:
+        across, down = np.broadcast_to(cells, 2)
+        super().__init__(np.full((down, across, 4), 255, np.uint8))
         self.set_resampling_algorithm(RESAMPLING_ALGORITHMS["bilinear" if smooth else "nearest"])
-        self.points = anchor.place(at + side / 2 * np.array([-1 + 1j, 1 + 1j, -1 - 1j, 1 - 1j]))
+        half = complex(side.real, side.imag or side.real) / 2
+        self.points = anchor.place(at + np.array([-half.conjugate(), half, -half, half.conjugate()]))
         self.smooth = smooth
 
     def paint(self, colours: np.ndarray) -> Self:

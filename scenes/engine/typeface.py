@@ -1,18 +1,28 @@
-"""Text as Bézier outlines, straight from the bundled font.
+"""Text as Bézier outlines, straight from a font file.
 
 Manim's Text goes through Pango and an SVG file, which is far too slow for a counter, and reads markup.
 """
 
 from functools import cache, lru_cache
+from itertools import groupby
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import uharfbuzz
 
-from ...assets.theme import BOLD_FONT, REGULAR_FONT
+from ...assets.theme import BOLD_FONT, REGULAR_FONT, Theme
 
 hb: Any = uharfbuzz
 HALF_DIGIT_HEIGHT = 0.32
+
+Fonts = tuple[Path, Path]
+"""The files of a regular and a bold face."""
+BUNDLED: Fonts = REGULAR_FONT, BOLD_FONT
+
+
+def fonts_of(theme: Theme) -> Fonts:
+    return getattr(theme, "fonts", BUNDLED)
 
 
 class _Pen:
@@ -43,31 +53,55 @@ class _Pen:
 
 
 @cache
-def _font(bold: bool) -> Any:
-    return hb.Font(hb.Face((BOLD_FONT if bold else REGULAR_FONT).read_bytes()))
+def _font(file: Path) -> Any:
+    return hb.Font(hb.Face(file.read_bytes()))
 
 
 @cache
-def _glyph(glyph: int, bold: bool) -> np.ndarray:
+def _glyph(glyph: int, file: Path) -> np.ndarray:
     pen = _Pen()
-    _font(bold).draw_glyph_with_pen(glyph, pen)
+    _font(file).draw_glyph_with_pen(glyph, pen)
     return np.array(pen.curves, dtype=complex).ravel()
 
 
+def _has(file: Path, character: str) -> bool:
+    return bool(_font(file).get_nominal_glyph(ord(character)))
+
+
 @lru_cache(maxsize=512)
-def outline(text: str, bold: bool = False) -> tuple[np.ndarray, float]:
-    """Control points at size 1, from x = 0 and with digits centred on y = 0; and the width."""
-    font, buffer = _font(bold), hb.Buffer()
-    buffer.add_str(text)
-    buffer.guess_segment_properties()
-    hb.shape(font, buffer)
-    glyphs, x = [np.empty(0, complex)], 0
-    for info, position in zip(buffer.glyph_infos, buffer.glyph_positions or [], strict=True):
-        glyphs.append(_glyph(info.codepoint, bold) + complex(x + position.x_offset, position.y_offset))
-        x += position.x_advance
-    return np.concatenate(glyphs) / font.face.upem - HALF_DIGIT_HEIGHT * 1j, x / font.face.upem
+def outline(text: str, bold: bool = False, fonts: Fonts = BUNDLED) -> tuple[np.ndarray, float]:
+    """Control points at size 1, from x = 0 and with digits centred on y = 0; and the width.
+
+    The bundled font stands in for characters that another lacks, as most lack ✓ and ⁻⁷.
+    """
+    own, spare = fonts[bold], BUNDLED[bold]
+    glyphs, x = [np.empty(0, complex)], 0.0
+    for file, characters in groupby(text, lambda character: own if _has(own, character) else spare):
+        font, buffer = _font(file), hb.Buffer()
+        buffer.add_str("".join(characters))
+        buffer.guess_segment_properties()
+        hb.shape(font, buffer)
+        for info, position in zip(buffer.glyph_infos, buffer.glyph_positions or [], strict=True):
+            offset = complex(position.x_offset, position.y_offset)
+            glyphs.append(x + (_glyph(info.codepoint, file) + offset) / font.face.upem)
+            x += position.x_advance / font.face.upem
+    return np.concatenate(glyphs) - HALF_DIGIT_HEIGHT * 1j, x
 
 
-def undrawable(text: str) -> str | None:
-    """The first character that would be drawn as an empty box. Both weights have the same ones."""
-    return next((c for c in text if not c.isprintable() or not _font(True).get_nominal_glyph(ord(c))), None)
+def wrapped(text: str, width: float, bold: bool = False, fonts: Fonts = BUNDLED) -> list[str]:
+    """Lines no wider than `width` at size 1, unless a single word is."""
+    lines: list[str] = []
+    for word in text.split(" "):
+        if lines and outline(f"{lines[-1]} {word}", bold, fonts)[1] <= width:
+            lines[-1] += f" {word}"
+        else:
+            lines.append(word)
+    return lines
+
+
+def undrawable(text: str, fonts: Fonts = BUNDLED) -> str | None:
+    """The first character that would be drawn as an empty box."""
+    for character in text:
+        if not character.isprintable() or not (_has(fonts[1], character) or _has(BOLD_FONT, character)):
+            return character
+    return None

@@ -9,6 +9,7 @@ from manim import Group
 from ...analysis.results import Analysis
 from ...assets.theme import Theme, load_theme
 from ..engine.marks import TEXT, Align, Anchor, Dots, Heatmap, Label, Shape
+from ..engine.typeface import fonts_of
 
 
 class Panel(Group):
@@ -44,8 +45,10 @@ class Panel(Group):
         size: float = TEXT,
         align: Align = "centre",
         bold: bool = False,
+        width: float | None = None,
     ) -> Label:
-        label = Label(text, colour or self.theme.muted, at, size, align, bold, self.anchor)
+        colour, fonts = colour or self.theme.muted, fonts_of(self.theme)
+        label = Label(text, colour, at, size, align, bold, self.anchor, fonts, width)
         self.add(label)
         return label
 
@@ -65,7 +68,7 @@ class Panel(Group):
         return dots
 
     def heatmap(
-        self, side: float, at: complex = 0, smooth: bool = False, cells: int | None = None
+        self, side: complex, at: complex = 0, smooth: bool = False, cells: int | tuple[int, int] | None = None
     ) -> Heatmap:
         heatmap = Heatmap(cells or self.analysis.modulus, side, at, self.anchor, smooth)
         self.add(heatmap)
