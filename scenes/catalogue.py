@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from ..analysis.results import Analysis
 from ..core.errors import UserError, check_choice
 from ..core.layout import ASPECTS, Box
+from ..story.notes import Note
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,8 @@ class Staging:
     """Keep the numbers along a plaid's sides in the order 0, 1, 2…"""
     aspect: str = "16:9"
     """One of `ASPECTS`."""
+    notes: tuple[Note, ...] = ()
+    """The recorder's marks and the user's notes, which every chart of curves draws."""
 
     @property
     def frame(self) -> Box:

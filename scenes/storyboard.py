@@ -7,6 +7,7 @@ import numpy as np
 
 from ..analysis.results import Analysis
 from ..assets.theme import Theme
+from ..core.errors import UserError
 from ..story.moments import Moments
 from ..story.warp import phase_by_phase
 from ..story.words import text
@@ -14,7 +15,6 @@ from .catalogue import Staging
 from .engine.cues import Cues, Span, Track, ease, glide, steady
 from .engine.marks import TEXT, Align, Label
 from .engine.stage import Stage
-from .engine.typeface import fonts_of
 from .panels import Clock, Curves, PhaseBar, StepCounter, Table
 from .panels.panel import Panel
 
@@ -49,6 +49,13 @@ class Storyboard(Stage):
     # What a storyboard is written in.
 
     def beats(self, names: str) -> list[Span]:
+        """The spans of this scene's beats in the script, from their names with spaces between."""
+        for name in names.split():
+            if name not in self.cues.beats:
+                scene = type(self).__name__.lower()
+                raise UserError(
+                    f"The script has no beat [{scene}.{name}]. Add it, and pass it with --script."
+                )
         return [self.cues.beats[name] for name in names.split()]
 
     def follow(self, panel: Any, during: Span | None, at: complex, *tracks: Track) -> None:
@@ -92,7 +99,7 @@ class Storyboard(Stage):
         width: float | None = None,
     ) -> Label:
         """Text in the theme's font, yet to be added. Lines are wrapped at `width`."""
-        return Label(words, colour or self.theme.ink, 0, size, align, bold, None, fonts_of(self.theme), width)
+        return Label(words, colour or self.theme.ink, 0, size, align, bold, None, self.theme.fonts, width)
 
     def say(
         self,

@@ -1,7 +1,6 @@
 """Draws a scene's frames and encodes segments of them. This is what a render worker runs."""
 
 from functools import lru_cache
-from importlib import import_module
 from typing import Any
 
 import av
@@ -11,10 +10,9 @@ from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 from manim import DL, ManimColor
 
 from ...core.files import replacing
-from ...scenes import chapters
 from ...scenes.engine.camera import BatchCamera, Placed
 from ...scenes.engine.marks import PIXEL, Shape
-from ...scenes.storyboard import Storyboard
+from ...scenes.loading import mistakes_in, storyboard_class
 from .segments import Segment, Shot
 
 # Burnt-in captions get a band of their own, so that they never cover data.
@@ -41,12 +39,12 @@ FINAL: Encoding = (
 
 class Painter:
     def __init__(self, shot: Shot) -> None:
-        module, name = shot.storyboard.split(".")
-        board = getattr(import_module(f"{chapters.__name__}.{module}"), name)
+        board = storyboard_class(shot.storyboard)
         self.shot = shot
         self._painted: object = None
         self._captions: dict[str, list[Placed]] = {}
-        self.board: Storyboard = board(shot.subject, shot.theme, shot.cues, shot.staging)
+        with mistakes_in(shot.storyboard):
+            self.board = board(shot.subject, shot.theme, shot.cues, shot.staging)
         self.camera = self.make_camera()
 
     def make_camera(self) -> BatchCamera:
@@ -66,7 +64,8 @@ class Painter:
         return self.camera.pixel_array
 
     def pose(self, time: float) -> list[Placed]:
-        drawing = self.board.pose(time)
+        with mistakes_in(self.shot.storyboard):
+            drawing = self.board.pose(time)
         if not self.shot.captions:
             return drawing
         safe, theme = self.board.safe, self.shot.theme

@@ -151,9 +151,8 @@ class BatchCamera(Camera):
         before = self.pixel_array.copy() if opacity < 1 else None
         super().capture_mobjects([twin], include_submobjects=False)
         if before is not None:
-            self.pixel_array[:] = (
-                before * np.float32(1 - opacity) + self.pixel_array * np.float32(opacity) + 0.5
-            )
+            change = self.pixel_array.astype(np.float32) - before
+            self.pixel_array[:] = before + change * opacity + 0.5
 
     def _stamp_text(self, letters: VMobject, placed: Placed) -> None:
         stamp, at = self._text(letters.points.tobytes(), placed.scale, placed.shift)

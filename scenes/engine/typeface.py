@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import uharfbuzz
 
-from ...assets.theme import BOLD_FONT, REGULAR_FONT, Theme
+from ...assets.theme import BOLD_FONT, REGULAR_FONT
 
 hb: Any = uharfbuzz
 HALF_DIGIT_HEIGHT = 0.32
@@ -19,10 +19,6 @@ HALF_DIGIT_HEIGHT = 0.32
 Fonts = tuple[Path, Path]
 """The files of a regular and a bold face."""
 BUNDLED: Fonts = REGULAR_FONT, BOLD_FONT
-
-
-def fonts_of(theme: Theme) -> Fonts:
-    return getattr(theme, "fonts", BUNDLED)
 
 
 class _Pen:

@@ -9,7 +9,6 @@ from manim import Group
 from ...analysis.results import Analysis
 from ...assets.theme import Theme, load_theme
 from ..engine.marks import TEXT, Align, Anchor, Dots, Heatmap, Label, Shape
-from ..engine.typeface import fonts_of
 
 
 class Panel(Group):
@@ -47,7 +46,7 @@ class Panel(Group):
         bold: bool = False,
         width: float | None = None,
     ) -> Label:
-        colour, fonts = colour or self.theme.muted, fonts_of(self.theme)
+        colour, fonts = colour or self.theme.muted, self.theme.fonts
         label = Label(text, colour, at, size, align, bold, self.anchor, fonts, width)
         self.add(label)
         return label
