@@ -82,7 +82,7 @@ class Analysis:
 
     @cached_property
     def arithmetic(self) -> Arithmetic:
-        return Arithmetic(self.modulus, self.settings.operation)
+        return Arithmetic(self.modulus, self.settings.operation, self.answers)
 
     @property
     def parameters(self) -> int:

@@ -16,9 +16,11 @@ from ..core.progress import AUTOMATIC, Reporter
 from ..core.workers import Lost, share_cores, work_locally
 from ..runs.folder import check_space
 from ..runs.grid import GRID, MAX_RUNS, Grid, GridOptions
-from ..runs.plan import Plan, plan
+from ..runs.plan import Plan, check_same_run, plan_exactly
 from ..runs.run import MANIFEST, Run
-from ..training.settings import Settings, gather_options
+from ..training.options import gather_options
+from ..training.settings import Settings
+from ..training.user_files import UserFiles, take_files
 from .arguments import Folder
 from .stages import DEFAULT_RUN
 from .trials import Findings, Trial, as_csv, attempt, recall, science_version
@@ -58,10 +60,10 @@ def sweep(
     folder = user_path(folder)
     if scheduler is not None and workers is not None:
         raise UserError("workers counts local processes, and a scheduler brings its own. Give one of them.")
-    asked = gather_options(Path(config) if config else None, settings)
+    asked, files = take_files(gather_options(Path(config) if config else None, settings))
     device = asked.pop("device", "auto")
     grid = _grid(folder, asked)
-    plans = [_plan(folder.absolute() / name, recipe, device) for name, recipe in grid.runs.items()]
+    plans = [_plan(folder.absolute() / name, recipe, device, files) for name, recipe in grid.runs.items()]
     trials = {intended.folder: recall(intended) for intended in plans}
     # Seed by seed, so that a sweep that is stopped early has tried every recipe.
     jobs = sorted((job for job in plans if not trials[job.folder].findings), key=lambda j: j.settings.seed)
@@ -103,12 +105,12 @@ def _grid(folder: Path, asked: dict[str, object]) -> Grid:
     return Grid.saved(folder).changed(asked)
 
 
-def _plan(folder: Path, recipe: Settings, device: str) -> Plan:
+def _plan(folder: Path, recipe: Settings, device: str, files: UserFiles) -> Plan:
     """A run that has already gone as far as is asked is taken as it is."""
     if (folder / MANIFEST).exists() and (run := Run.open(folder)).step >= recipe.steps:
-        recipe = replace(recipe, steps=run.settings.steps)
-        return replace(plan(folder, None, asdict(recipe)), settings=replace(recipe, steps=run.step))
-    return plan(folder, None, asdict(recipe) | {"device": device})
+        check_same_run(run, replace(recipe, steps=run.step), files)
+        return Plan(folder, replace(recipe, steps=run.step), device, run)
+    return plan_exactly(folder, asdict(recipe), device, files)
 
 
 def _check_worker(device: str, version: str) -> None:

@@ -14,7 +14,8 @@ from .progress import Terminal
 
 GRID = Group("Grid", help="One value or several for each, as for `train`. Seeds may be ranges: --seed 0-4 10")
 # Values stay text here, so that the options and a TOML file are read by the same rules.
-Values = TypedDict("Values", dict.fromkeys(PAPER, list[str]), total=False)  # type: ignore[misc]
+SINGLE = {"preset": str, "table": str, "method": str}
+Values = TypedDict("Values", dict.fromkeys(PAPER, list[str]) | SINGLE, total=False)  # type: ignore[misc]
 
 
 def sweep(

@@ -19,7 +19,8 @@ from ..training.settings import Settings
 
 GRID = "sweep.json"
 MAX_RUNS = 1000
-PAPER = asdict(Settings())
+# The runs of a sweep have the length that is asked for, so that their curves can be averaged.
+PAPER = {name: value for name, value in asdict(Settings()).items() if name != "until_settled"}
 # How settings are spelt in a folder's name. Changing one would lose sight of finished runs.
 TAGS = {
     "modulus": "p",
@@ -29,23 +30,40 @@ TAGS = {
     "d_model": "d",
     "precision": "",
     "checkpoint_every": "every",
+    "pairs": "",
+    "table": "",
+    "model": "",
+    "activation": "",
+    "batch_size": "batch",
+    "loss": "",
 }
+YES_OR_NO = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
 class GridOptions(TypedDict, total=False):
     """`TrainOptions`, with one value or several for each setting."""
 
+    preset: str
     seed: int | str | Iterable[int | str]
     """A string such as "0-4" is a range with both ends."""
     steps: int | Iterable[int]
     modulus: int | Iterable[int]
     operation: str | Iterable[str]
+    table: str
+    pairs: str | Iterable[str]
     train_fraction: float | Iterable[float]
     weight_decay: float | Iterable[float]
     lr: float | Iterable[float]
+    batch_size: int | Iterable[int]
+    loss: str | Iterable[str]
+    model: str | Iterable[str]
+    layers: int | Iterable[int]
+    layer_norm: bool | Iterable[bool]
+    activation: str | Iterable[str]
     d_model: int | Iterable[int]
     heads: int | Iterable[int]
     neurons: int | Iterable[int]
+    method: str
     precision: str | Iterable[str]
     checkpoint_every: int | Iterable[int]
     device: str
@@ -105,11 +123,18 @@ def _name(settings: Settings, is_shorter: bool) -> str:
 
     The grid's longest runs do not name their length, so that asking for more steps extends them.
     """
-    own = {name: value for name, value in asdict(settings).items() if value != PAPER[name]}
-    own = {name: value for name, value in own.items() if name not in ("seed", "steps")}
+    named = [name for name in PAPER if name not in ("seed", "steps", "method")]
+    own = {name: getattr(settings, name) for name in named if getattr(settings, name) != PAPER[name]}
     own |= {"steps": settings.steps} if is_shorter else {}
     own |= {"seed": settings.seed}
-    return "_".join(TAGS.get(name, name) + str(value).removesuffix(".0") for name, value in own.items())
+    return "_".join(_tag(name, value) for name, value in own.items())
+
+
+def _tag(name: str, value: object) -> str:
+    if value is True:
+        return name.replace("_", "")
+    # A file's name may have characters that a folder's cannot, such as the colon of model.py:Model.
+    return TAGS.get(name, name) + re.sub(r"[^\w.+-]", "-", str(value).removesuffix(".0"))
 
 
 def values_of(name: str, given: object) -> list[Any]:
@@ -119,6 +144,8 @@ def values_of(name: str, given: object) -> list[Any]:
     values = list(islice((value for item in several for value in _read(name, item)), MAX_RUNS + 1))
     if not values:
         raise UserError(f"{name} has no values. Give it one or more, or leave it out.")
+    if name in ("table", "method") and len(values) > 1:
+        raise UserError(f"A sweep has one {name}. Give each {name} a sweep of its own.")
     if len(values) > MAX_RUNS:
         raise _too_many(f"{name} alone has more values than that")
     return [value for place, value in enumerate(values) if value not in values[:place]]
@@ -130,8 +157,10 @@ def _read(name: str, item: object) -> Iterable[object]:
     if isinstance(item, float):
         # So that 0.1 + 0.2 from a script is the run that 0.3 names.
         return [float(f"{item:.12g}")]
-    if not isinstance(item, str):
+    if not isinstance(item, str) or name in ("table", "model", "method"):
         return [item]
+    if name == "layer_norm":
+        return [YES_OR_NO.get(item.casefold(), item)]
     if "," in item:
         raise UserError(f"{name} cannot be {item!r}. Give values one by one, with no commas inside them.")
     if name == "seed" and (ends := re.fullmatch(r"(\d{1,12})\s*(?:-|–|\.\.)\s*(\d{1,12})", item)):

@@ -5,12 +5,18 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ..core.errors import UserError
 from ..core.progress import SILENT, Reporter
-from ..training.settings import Settings, gather_options
-from ..training.task import Task
+from ..training.options import gather_options
+from ..training.settings import Settings
+from ..training.user_files import NO_FILES, UserFiles, take_files
 from .folder import bytes_needed, check_space, check_vacant, claimed, unread
 from .run import CHOICES, MANIFEST, Run, check_no_import_stopped
+
+# Changing these does not make it another run.
+ADJUSTABLE = ("steps", "until_settled", "method")
 
 
 @dataclass(frozen=True)
@@ -21,10 +27,14 @@ class Plan:
     existing: Run | None
     overwrite: bool = False
     """Replace the run in the folder if its settings differ."""
+    files: UserFiles = NO_FILES
 
     def __post_init__(self) -> None:
         if self.existing is None:
             self.settings.check_memory()
+            self.files.task(self.settings)
+        if self.has_work:
+            self.files.model(self.settings)
 
     @property
     def has_work(self) -> bool:
@@ -40,54 +50,82 @@ class Plan:
     def carry_out(self, reporter: Reporter = SILENT) -> Run:
         if self.existing and not self.has_work:
             # Asking for just the steps that a stopped run has made calls it finished.
-            is_shortened = self.existing.settings != self.settings
-            return replace(self.existing, settings=self.settings).commit() if is_shortened else self.existing
+            is_adjusted = self.existing.settings != self.settings
+            return replace(self.existing, settings=self.settings).commit() if is_adjusted else self.existing
         from ..training.trainer import pick_device
         from .loop import train_to_end
 
         device = pick_device(self.device)
         s = self.settings
+        s = replace(s, precision="float32") if s.precision == "auto" else s
         check_space(self.folder, self.bytes_needed, "Make room, or raise checkpoint_every.")
         with claimed(self.folder):
             # Another process may have trained between the plan and the lock.
-            run = plan(self.folder, None, asdict(s), self.overwrite).existing
+            run = plan_exactly(self.folder, asdict(s), device, self.files, self.overwrite).existing
             if run is None or not run.checkpoints:
-                task = Task.shuffled(s.modulus, s.train_fraction, s.seed, s.operation)
                 with unread(self.folder, reporter):
                     (self.folder / CHOICES).unlink(missing_ok=True)
-                    run = Run.create(self.folder, s, task)
+                    run = Run.create(self.folder, s, self.files.task(s))
             return train_to_end(replace(run, settings=s).commit(), device, reporter)
 
 
 def plan(folder: Path, config: Path | None, options: Mapping[str, Any], overwrite: bool = False) -> Plan:
     """Settings that are not asked for come from the run in `folder` if there is one, else from the paper."""
-    asked = gather_options(config, options)
+    asked, files = take_files(gather_options(config, options))
     device = asked.pop("device", "auto")
+    intended = plan_exactly(folder, asked, device, files, overwrite)
+    if idle := [name for name in intended.settings.unused if name in asked]:
+        raise UserError(f"The model {intended.settings.model} has no {' or '.join(idle)}. Leave that out.")
+    return intended
+
+
+def plan_exactly(
+    folder: Path, asked: Mapping[str, Any], device: str, files: UserFiles, overwrite: bool = False
+) -> Plan:
+    """`asked` holds fields of `Settings`."""
     if not (folder / MANIFEST).exists():
         check_no_import_stopped(folder)
         check_vacant(folder)
-        return Plan(folder, Settings(**asked), device, None)
+        usual = {"precision": "auto", "until_settled": "steps" not in asked}
+        return Plan(folder, Settings(**usual | dict(asked)), device, None, files=files)
 
     run = Run.open(folder)
     if run.origin:
         _check_untouched(run, asked)
         return Plan(folder, run.settings, device, run)
-    settings = replace(run.settings, **asked)
-    old, new = asdict(run.settings), asdict(settings)
-    changes = [f"{k} is {old[k]}, not {new[k]}" for k in old if k != "steps" and old[k] != new[k]]
-    if settings.steps < run.step:
-        changes.append(f"it has {run.step:,} steps, more than {settings.steps:,}")
+    exact = {"until_settled": False} if "steps" in asked else {}
+    settings = replace(run.settings, **exact | dict(asked))
+    kept = replace(settings, precision=run.settings.precision) if settings.precision == "auto" else settings
     # A run that never got to its first commit has nothing to lose.
-    if changes and (overwrite or not run.checkpoints):
-        return Plan(folder, settings, device, None, overwrite)
-    if changes:
+    if (overwrite or not run.checkpoints) and _changes(run, kept, files):
+        # Where the old run happened to settle says nothing about the new one.
+        settings = replace(settings, steps=Settings.steps) if settings.until_settled else settings
+        return Plan(folder, settings, device, None, overwrite, files)
+    check_same_run(run, kept, files)
+    if kept.steps == run.step and run.step not in run.checkpoints:
+        raise UserError(f"{folder} stopped at step {run.step:,}, between checkpoints. Ask for more steps.")
+    return Plan(folder, kept, device, run, files=files)
+
+
+def check_same_run(run: Run, settings: Settings, files: UserFiles) -> None:
+    if run.origin:
+        _check_untouched(run, asdict(settings))
+    if changes := _changes(run, settings, files):
         raise UserError(
-            f"{folder} holds another run ({'; '.join(changes)}). "
+            f"{run.folder} holds another run ({'; '.join(changes)}). "
             "Name a new folder, or replace that run with --overwrite."
         )
-    if settings.steps == run.step and run.step not in run.checkpoints:
-        raise UserError(f"{folder} stopped at step {run.step:,}, between checkpoints. Ask for more steps.")
-    return Plan(folder, settings, device, run)
+
+
+def _changes(run: Run, settings: Settings, files: UserFiles) -> list[str]:
+    old, new = asdict(run.settings), asdict(settings)
+    changes = [f"{k} is {old[k]}, not {new[k]}" for k in old if k not in ADJUSTABLE and old[k] != new[k]]
+    if settings.steps < run.step:
+        changes.append(f"it has {run.step:,} steps, more than {settings.steps:,}")
+    has_table = files.answers is not None and run.checkpoints and not changes
+    if has_table and not np.array_equal(run.task.answers, files.task(settings).answers):
+        changes.append(f"{settings.table} held other answers")
+    return changes
 
 
 def _check_untouched(run: Run, asked: Mapping[str, Any]) -> None:

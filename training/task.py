@@ -1,12 +1,21 @@
 """The table of answers, and which of them the model is shown. Pair (a, b) has index p·a + b."""
 
 import random
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from .operations import Arithmetic
+from .operations import HOLE, Arithmetic
+
+# Which pairs the table keeps. The others become holes.
+PAIRS: dict[str, Callable[[Any, Any], Any]] = {
+    "all": lambda a, b: True,
+    "b-nonzero": lambda a, b: b != 0,
+    "a-le-b": lambda a, b: a <= b,
+}
 
 
 @dataclass(frozen=True)
@@ -16,25 +25,43 @@ class Task:
     """Indices of the training pairs."""
     operation: str = "add"
     labels: np.ndarray | None = None
-    """Every pair's answer, where they were drawn at random."""
+    """Every pair's answer or `HOLE`, if the operation alone does not give them."""
 
     @classmethod
-    def shuffled(cls, modulus: int, train_fraction: float, seed: int, operation: str = "add") -> "Task":
-        """The paper's split: Python's own shuffle of the pairs listed row by row."""
-        pairs, dice = list(range(modulus**2)), random.Random(seed)
-        dice.shuffle(pairs)
-        labels = np.array([dice.randrange(modulus) for _ in pairs]) if operation == "random" else None
-        return cls(modulus, np.array(pairs[: int(train_fraction * modulus**2)], np.int64), operation, labels)
+    def shuffled(
+        cls,
+        modulus: int,
+        train_fraction: float,
+        seed: int,
+        operation: str = "add",
+        pairs: str = "all",
+        labels: np.ndarray | None = None,
+    ) -> "Task":
+        """The paper's split: Python's own shuffle of the table's pairs, listed row by row."""
+        whole = Arithmetic(modulus, operation, labels)
+        kept = (whole.present & PAIRS[pairs](*np.indices((modulus, modulus)))).ravel()
+        order, dice = np.flatnonzero(kept).tolist(), random.Random(seed)
+        dice.shuffle(order)
+        if labels is None and not whole.has_rule:
+            labels = np.array([dice.randrange(modulus) for _ in kept])
+        if len(order) < whole.present.sum():
+            labels = np.where(kept, whole.answers.ravel() if labels is None else labels, HOLE)
+        return cls(modulus, np.array(order[: int(train_fraction * len(order))], np.int64), operation, labels)
 
     @cached_property
     def arithmetic(self) -> Arithmetic:
-        return Arithmetic(self.modulus, self.operation)
-
-    @cached_property
-    def test(self) -> np.ndarray:
-        return np.setdiff1d(np.arange(self.modulus**2), self.train)
+        return Arithmetic(self.modulus, self.operation, self.labels)
 
     @cached_property
     def answers(self) -> np.ndarray:
-        """The right answer for every pair."""
-        return self.arithmetic.table.ravel() if self.labels is None else self.labels
+        """[pair]: the right answer, or `HOLE`."""
+        return self.arithmetic.answers.ravel()
+
+    @cached_property
+    def pairs(self) -> np.ndarray:
+        """Indices of all the pairs that are not holes."""
+        return np.flatnonzero(self.arithmetic.present)
+
+    @cached_property
+    def test(self) -> np.ndarray:
+        return np.setdiff1d(self.pairs, self.train)

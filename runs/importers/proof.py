@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from ...core.errors import UserError, check_range
-from ...training.operations import OPERATIONS, is_prime
+from ...training.operations import modulus_fault
 from ...training.settings import LIMITS
 from ...training.task import Task
 from .options import as_flags
@@ -94,7 +94,8 @@ class Proof:
     def _rivals(self) -> Iterator[list[Reading]]:
         """The usual readings, in families that differ only in where the shuffled pairs are cut."""
         p, fractions = self.modulus, usual_fractions(self.modulus, self.hints).values()
-        operations = [name for name in OPERATIONS if name != "multiply" or is_prime(p)]
+        usual = ("add", "subtract", "multiply", "random")
+        operations = [name for name in usual if not modulus_fault(name, p)]
         for operation in operations:
             if operation == "random" and self.labels is None:
                 continue

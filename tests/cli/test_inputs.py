@@ -14,7 +14,8 @@ from grokfilm.render.video import captions, encoder, script, voices
 from grokfilm.runs.grid import Grid
 from grokfilm.runs.importers.pair_files import read_pairs
 from grokfilm.story.facts import NO_RUN_YET, facts_of
-from grokfilm.training.settings import Settings, gather_options
+from grokfilm.training.options import gather_options
+from grokfilm.training.settings import Settings
 
 TONE = (0.3 * np.sin(np.arange(8000) / 3)).astype(np.float32)
 

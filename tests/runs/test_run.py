@@ -12,7 +12,8 @@ from filelock import FileLock
 from grokfilm import api
 from grokfilm.api import UserError
 from grokfilm.runs.run import Run
-from grokfilm.training.settings import Settings, gather_options
+from grokfilm.training.options import gather_options
+from grokfilm.training.settings import Settings
 
 TINY = {"modulus": 11, "d_model": 16, "neurons": 16, "device": "cpu"}
 

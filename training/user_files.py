@@ -1,0 +1,77 @@
+"""The user's own table and models, as one command names them.
+
+A run keeps only their names. It never says where a file is, so no run or sweep can make grokfilm run code.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..core.errors import UserError
+from ..core.files import user_path
+from .operations import OPERATIONS
+from .settings import Settings, names_a_file
+from .tables import read_table
+from .task import Task
+
+
+@dataclass(frozen=True, eq=False)
+class UserFiles:
+    answers: np.ndarray | None = None
+    """[a, b], from `--table`."""
+    models: Mapping[str, str] = field(default_factory=dict)
+    """For each file.py:Name, the same with the whole path."""
+
+    def task(self, s: Settings) -> Task:
+        labels = None
+        if OPERATIONS[s.operation].rule is None:
+            if self.answers is None:
+                raise UserError(f"A new run needs its answers. Give --table {s.table or 'answers.csv'}.")
+            labels = self.answers.ravel()
+        task = Task.shuffled(s.modulus, s.train_fraction, s.seed, s.operation, s.pairs, labels)
+        if not len(task.train):
+            raise UserError(f"Of {len(task.pairs):,} pairs, none is left to train on. Raise train_fraction.")
+        return task
+
+    def model(self, s: Settings) -> str | None:
+        """Where the user's model is. None for a built-in one."""
+        if names_a_file(s.model) and s.model not in self.models:
+            raise UserError(
+                f"Training needs the model's code, which a run does not keep. Give --model {s.model} again."
+            )
+        return self.models.get(s.model)
+
+
+def take_files(asked: Mapping[str, Any]) -> tuple[dict[str, Any], UserFiles]:
+    """The settings with names in place of paths, and the files. A sweep may ask for several models."""
+    settings, answers, models = dict(asked), None, {}
+    if "table" in asked:
+        if not isinstance(asked["table"], str | Path):
+            raise UserError(f"table must name one file, not {asked['table']!r}.")
+        path = user_path(asked["table"])
+        answers = read_table(path)
+        implied = {"operation": "table", "modulus": len(answers)}
+        for name, value in implied.items():
+            if asked.get(name, value) != value:
+                raise UserError(f"{path} decides the {name}. Leave out --{name}.")
+        settings |= implied | {"table": path.name}
+
+    def named(model: Any) -> Any:
+        if not names_a_file(model):
+            return model
+        path = user_path(model).absolute()
+        if models.setdefault(path.name, str(path)) != str(path):
+            raise UserError(f"Two models are both called {path.name}. Rename one of the files.")
+        return path.name
+
+    if "model" in asked:
+        model = asked["model"]
+        is_several = isinstance(model, Iterable) and not isinstance(model, str)
+        settings["model"] = list(map(named, model)) if is_several else named(model)
+    return settings, UserFiles(answers, models)
+
+
+NO_FILES = UserFiles()
