@@ -28,7 +28,7 @@ class Curve:
     values: np.ndarray
     """All finite."""
     colour: str | float
-    """The name of a theme colour, or a place from 0 to 1 around the theme's wheel."""
+    """The name of a theme colour, a colour as #rrggbb, or a place from 0 to 1 around the theme's wheel."""
     stroke: Stroke = "thick"
 
     @property
@@ -37,9 +37,8 @@ class Curve:
 
     def colour_in(self, theme: Theme) -> str:
         if isinstance(self.colour, str):
-            return getattr(theme, self.colour)
-        shades = ramp((*theme.wheel, theme.wheel[0]), 361)[round(360 * self.colour)]
-        return "#" + bytes(np.round(255 * shades).astype(np.uint8)).hex()
+            return self.colour if self.colour.startswith("#") else getattr(theme, self.colour)
+        return wheel_colour(theme, self.colour)
 
     def within(self, span: Span) -> "Curve":
         kept = (self.steps >= span[0]) & (self.steps <= span[1]) & np.isfinite(self.values)
@@ -71,6 +70,11 @@ class Chart:
 
     def written(self, value: float) -> str:
         return written(value, self.scale)
+
+
+def wheel_colour(theme: Theme, place: float) -> str:
+    shades = ramp((*theme.wheel, theme.wheel[0]), 361)[round(360 * place)]
+    return "#" + bytes(np.round(255 * shades).astype(np.uint8)).hex()
 
 
 def limits_for(values: np.ndarray, scale: Scale, decades: float = 14) -> tuple[float, float]:

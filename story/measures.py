@@ -115,11 +115,10 @@ def written(value: float, scale: Scale) -> str:
     """A value on that scale, as it is printed."""
     if scale == "percent":
         return percent(value)
-    sign, size = "−" if value < 0 else "", abs(value)
     if scale == "log":
-        return sign + large(size)
+        return large(value)
     # A count has no decimals.
-    return sign + (str(int(size)) if size < 100 and size == int(size) else short(size))
+    return str(int(value)) if 0 <= value < 100 and value == int(value) else short(value)
 
 
 def film_words() -> dict[str, str]:
