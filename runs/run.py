@@ -64,8 +64,6 @@ class Run:
     """Of the file that training resumes from. Format 1 has none."""
     stored: StoredNetwork | None = None
     """None for the paper's model."""
-    method: str | None = None
-    """The user's name for the way of training, such as Grokfast."""
     marks: Sequence[Mark] = ()
 
     @classmethod
@@ -110,7 +108,6 @@ class Run:
                 origin=origin,
                 state_digest=manifest.get("state"),
                 stored=StoredNetwork.from_json(manifest["network"]) if manifest.get("network") else None,
-                method=manifest.get("method"),
                 marks=tuple(Mark(*mark) for mark in manifest.get("marks", ())),
             )
         except (ValueError, KeyError, TypeError, AttributeError) as error:
@@ -132,7 +129,6 @@ class Run:
             "trained_with": self.trained_with,
             "origin": self.origin and asdict(self.origin),
             "network": self.stored and asdict(self.stored),
-            "method": self.method,
             "marks": self.marks,
             "step": self.step,
             "state": self.state_digest,
@@ -155,6 +151,11 @@ class Run:
         if self.is_log_only and self.origin:
             content.append(self.origin.log_digest)
         return key_of(*content)
+
+    @property
+    def method(self) -> str | None:
+        """The user's name for the way of training, such as Grokfast."""
+        return self.settings.method
 
     @property
     def is_log_only(self) -> bool:
@@ -180,13 +181,22 @@ class Run:
     @cached_property
     def network(self) -> "Network":
         """Runs the checkpoints. This is the only part of a run that needs torch."""
+        architecture, modulus = self.architecture, self.settings.modulus
         if self.stored is None:
             from .networks.paper import PaperNetwork
 
-            return PaperNetwork(self.architecture, self.settings.modulus, self.weights)
-        from .networks.arrays import ArrayNetwork
+            return PaperNetwork(architecture, modulus).reading(self.weights)
+        if self.stored.graph_digest is None:
+            from .networks.arrays import ArrayNetwork
 
-        return ArrayNetwork(self.architecture, self.settings.modulus, self.weights)
+            return ArrayNetwork(architecture, modulus).reading(self.weights)
+        from .networks.graph import GraphNetwork, Taps
+        from .networks.onnx_graph import open_graph
+
+        path = self.folder / GRAPH
+        model = open_graph(self._checked(path, self.stored.graph_digest), path)
+        taps = Taps.from_json(self.stored.taps)
+        return GraphNetwork(architecture, modulus, model, taps, list(self.shapes)).reading(self.weights)
 
     @cached_property
     def task(self) -> Task:

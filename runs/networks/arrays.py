@@ -24,10 +24,14 @@ class ArrayCheckpoint(Checkpoint):
             name.removeprefix(WEIGHTS): tensor for name, tensor in saved.items() if name.startswith(WEIGHTS)
         }
 
-    def forward(self, pairs: np.ndarray | None = None, neurons: bool = True) -> Forward:
+    def forward(
+        self, pairs: np.ndarray | None = None, neurons: bool = True, inputs: list[int] | None = None
+    ) -> Forward:
         outputs = self._rows("logits", pairs)
         activations = self._rows("neurons", pairs) if neurons and "neurons" in self._saved else None
-        return Forward(outputs, outputs[:, : self.modulus], activations)
+        has_inputs = inputs is not None and "neuron_inputs" in self._saved
+        before = self.neuron_inputs(pairs, inputs) if has_inputs else None
+        return Forward(outputs, outputs[:, : self.modulus], activations, before)
 
     @property
     def embedding(self) -> Tensor:

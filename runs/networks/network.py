@@ -11,6 +11,7 @@ Results are float32 tensors on the CPU. Ask only for the parts that `run.archite
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import torch
@@ -30,6 +31,8 @@ class Forward:
     """[pair, answer]: a view of the first p outputs."""
     neurons: Tensor | None
     """[pair, neuron], after the activation, at the position that is read."""
+    inputs: Tensor | None = None
+    """[pair, chosen neuron], before the activation."""
 
 
 class Checkpoint(ABC):
@@ -40,8 +43,10 @@ class Checkpoint(ABC):
     """By the names in `run.shapes`."""
 
     @abstractmethod
-    def forward(self, pairs: np.ndarray | None = None, neurons: bool = True) -> Forward:
-        """`neurons=False` may spare the memory that they take."""
+    def forward(
+        self, pairs: np.ndarray | None = None, neurons: bool = True, inputs: list[int] | None = None
+    ) -> Forward:
+        """`neurons=False` may spare their memory. `inputs` names neurons whose inputs are wanted too."""
 
     def logits(self, pairs: np.ndarray | None = None) -> Tensor:
         return self.forward(pairs, neurons=False).logits
@@ -81,10 +86,17 @@ class Checkpoint(ABC):
 class Network(ABC):
     """Several threads may use one at the same time."""
 
-    def __init__(self, architecture: Architecture, modulus: int, read: Callable[[int], Arrays]) -> None:
-        self.architecture, self.modulus, self._read = architecture, modulus, read
+    def __init__(self, architecture: Architecture, modulus: int) -> None:
+        self.architecture, self.modulus = architecture, modulus
+        self._read: Callable[[int], Arrays] | None = None
+
+    def reading(self, read: Callable[[int], Arrays]) -> Self:
+        """Gives the network the checkpoints that `at` loads."""
+        self._read = read
+        return self
 
     def at(self, step: int) -> Checkpoint:
+        assert self._read
         return self.load(self._read(step))
 
     @abstractmethod

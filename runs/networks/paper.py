@@ -9,7 +9,10 @@ from torch import Tensor
 
 from ...training.fast.forward import Weights, attend, forward
 from ...training.fast.pairs import Pairs
+from ...training.settings import Settings
 from ...training.task import Task
+from ..architecture import Architecture
+from ..layouts import sizes_of
 from ..origin import Arrays
 from .network import Checkpoint, Forward, Network, as_tensors
 
@@ -33,13 +36,22 @@ class PaperNetwork(Network):
         return self.batch(np.arange(self.modulus**2))
 
 
+def paper_network(weights: Arrays) -> PaperNetwork:
+    """The network that takes weights of these shapes."""
+    settings = Settings(**sizes_of(weights))
+    return PaperNetwork(Architecture.of_paper(settings, outputs=weights["W_U"].shape[1]), settings.modulus)
+
+
 class PaperCheckpoint(Checkpoint):
     def __init__(self, network: PaperNetwork, weights: Weights) -> None:
         self.network, self.modulus, self.parameters = network, network.modulus, weights
 
-    def forward(self, pairs: np.ndarray | None = None, neurons: bool = True) -> Forward:
+    def forward(
+        self, pairs: np.ndarray | None = None, neurons: bool = True, inputs: list[int] | None = None
+    ) -> Forward:
         outputs, activations = forward(self.parameters, self.network.batch(pairs))
-        return Forward(outputs, outputs[:, : self.modulus], activations if neurons else None)
+        before = None if inputs is None else self.neuron_inputs(pairs, inputs)
+        return Forward(outputs, outputs[:, : self.modulus], activations if neurons else None, before)
 
     @property
     def embedding(self) -> Tensor:

@@ -1,0 +1,151 @@
+"""Turns a user's torch module into what a run stores, and checks the result against the module."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
+
+import numpy as np
+from torch import nn
+
+from ...core.errors import UserError
+from ...core.freshness import digest
+from ...training.user_model import HOW_TO_CALL, LogitsFunction, users_code
+from ..architecture import StoredNetwork
+from ..layouts import from_state_dict, shapes_of, sizes_of
+from ..origin import Arrays
+from .modules import SAVE_ARRAYS, OnPairs, as_array, buffers_of, parameters_of, undisturbed
+from .network import Network
+from .paper import paper_network
+
+CHECKED_PAIRS = 300
+# As shares of the logits' spread.
+TOLERANCE, TOLERANCE_IN_16_BITS = 1e-3, 0.1
+
+
+@dataclass(frozen=True)
+class Captured:
+    stored: StoredNetwork | None
+    """None if the module is the paper's model, which a run holds without a graph."""
+    network: Network
+    """Runs what `arrays` gives."""
+    graph: bytes | None = None
+    notes: list[str] = field(default_factory=list)
+    """What was found, to tell the user."""
+    buffers: Mapping[str, np.ndarray] = field(default_factory=dict)
+    """As the graph holds them."""
+    logits: LogitsFunction | None = None
+    tolerance: float = TOLERANCE
+
+    def arrays(self, module: nn.Module, where: str = "The model") -> Arrays:
+        """A checkpoint: the module's parameters, and those buffers that differ from the graph's."""
+        if self.stored is None:
+            return from_state_dict(module.state_dict(), where)
+        arrays = parameters_of(module)
+        for name, buffer in buffers_of(module).items():
+            if name in self.buffers and not np.array_equal(as_array(buffer), self.buffers[name]):
+                arrays[name] = as_array(buffer)
+        return arrays
+
+    def check(self, module: nn.Module, where: str) -> None:
+        """That the module still computes what it did when it was captured."""
+        with undisturbed(module):
+            error = self.error(OnPairs(module, self.network.modulus, self.logits))
+        if not error < self.tolerance:
+            raise UserError(
+                f"{where} no longer computes what it did at the first save (its logits differ by {error:.2%} "
+                f"of their spread). Keep whatever changes in a parameter or a buffer. {SAVE_ARRAYS}"
+            )
+
+    def error(self, copy: OnPairs) -> float:
+        pairs = _some_pairs(copy.modulus)
+        expected = copy.outputs(pairs)[:, : copy.modulus]
+        with users_code("Running the model's exported graph", SAVE_ARRAYS):
+            found = self.network.load(self.arrays(copy.model)).logits(pairs)
+        return _difference(found.numpy(), expected)
+
+
+def capture(
+    module: nn.Module,
+    modulus: int,
+    logits: LogitsFunction | None = None,
+    embedding: str | None = None,
+    neurons: str | int | None = None,
+) -> Captured:
+    """The module's mode, gradients, device and random states are left as they were."""
+    with undisturbed(module):
+        copy = OnPairs(module, modulus, logits)
+        _check_pairs_are_apart(copy)
+        scrambled = OnPairs(module, modulus, logits)
+        scrambled.scramble()
+        paper = _as_paper(copy) if embedding is None and neurons in (None, 1) else None
+        # The same tensors may serve another model, such as one with GELU.
+        if paper and paper.error(copy) < TOLERANCE and paper.error(scrambled) < TOLERANCE:
+            return replace(paper, logits=logits)
+        captured = _as_graph(copy, scrambled, embedding, neurons)
+        error = float(np.max([captured.error(copy), captured.error(scrambled)]))
+    if not error < captured.tolerance:
+        raise UserError(
+            f"The model's exported graph does not give its logits (they differ by {error:.2%} of their "
+            f"spread). It may branch on its inputs, or be random. {SAVE_ARRAYS}"
+        )
+    return replace(captured, logits=logits)
+
+
+def papers_modulus(module: nn.Module) -> int | None:
+    """If the module has the tensors of the paper's model."""
+    try:
+        return sizes_of(from_state_dict(module.state_dict(), "The model"))["modulus"]
+    except UserError:
+        return None
+
+
+def _as_paper(copy: OnPairs) -> Captured | None:
+    if papers_modulus(copy.model) != copy.modulus:
+        return None
+    return Captured(None, paper_network(from_state_dict(copy.model.state_dict(), "The model")))
+
+
+def _as_graph(
+    copy: OnPairs, scrambled: OnPairs, embedding: str | None, neurons: str | int | None
+) -> Captured:
+    from .graph import GraphNetwork
+    from .onnx_graph import BUFFER, open_graph, stored_buffers
+    from .survey import Survey
+    from .tracing import strip_metadata, trace
+    from .wiring import Wiring
+
+    shapes = shapes_of(parameters_of(copy.model))
+    model, is_coarse = trace(copy)
+    open_graph(model.SerializeToString(), "The model")
+    Wiring(model.graph).separate_lookups()
+    with users_code("Running the model's exported graph", SAVE_ARRAYS):
+        survey = Survey(model, Wiring(model.graph), parameters_of(scrambled.model), copy.modulus)
+        survey.find_all(embedding, neurons)
+    strip_metadata(model)
+    graph = model.SerializeToString()
+    stored = StoredNetwork("graph", survey.architecture, shapes, digest(graph), asdict(survey.taps))
+    network = GraphNetwork(survey.architecture, copy.modulus, model, survey.taps, list(shapes))
+    buffers = {name.removeprefix(BUFFER): value for name, value in stored_buffers(model.graph).items()}
+    tolerance = TOLERANCE_IN_16_BITS if is_coarse else TOLERANCE
+    return Captured(stored, network, graph, survey.notes, buffers, tolerance=tolerance)
+
+
+def _some_pairs(modulus: int) -> np.ndarray:
+    return np.random.default_rng(0).integers(modulus**2, size=CHECKED_PAIRS)
+
+
+def _check_pairs_are_apart(copy: OnPairs) -> None:
+    """A model that wants its tokens first and its batch second runs on the wrong shape without a fault."""
+    pairs = _some_pairs(copy.modulus)
+    together, fewer = copy.outputs(pairs), copy.outputs(pairs[::-2].copy())
+    if not np.isfinite(together).all():
+        raise UserError("The model's logits hold NaN or infinity.")
+    if _difference(fewer, together[::-2]) > TOLERANCE_IN_16_BITS:
+        raise UserError(
+            "In eval mode, the model's logits for a pair depend on the rest of the batch, or on chance. "
+            + HOW_TO_CALL
+        )
+
+
+def _difference(found: np.ndarray, expected: np.ndarray) -> float:
+    """As a share of the logits' spread."""
+    return float(np.abs(found - expected).max() / max(np.ptp(expected), 1e-30))

@@ -1,0 +1,119 @@
+"""Reads and copies a user's torch module without disturbing its training."""
+
+import copy
+import random
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ...core.errors import UserError
+from ...training.user_model import HOW_TO_CALL, LogitsFunction, read_logits, users_code
+from ..origin import Arrays
+
+# What torch.compile and DataParallel add to names.
+_WRAPPERS = re.compile(r"^((module|_orig_mod)\.)+|(?<=\.)_orig_mod\.")
+SAVE_ARRAYS = "Save arrays instead: recorder.save(step, logits=…)."
+
+
+def plain_name(name: str) -> str:
+    return _WRAPPERS.sub("", name)
+
+
+def as_array(tensor: Tensor) -> np.ndarray:
+    """A float32 copy on the CPU."""
+    return tensor.detach().to("cpu", torch.float32, copy=True).contiguous().numpy()
+
+
+def parameters_of(module: nn.Module) -> Arrays:
+    """Tied weights come once."""
+    if odd := [name for name, weight in module.named_parameters() if not weight.is_floating_point()]:
+        raise UserError(f"The parameter {odd[0]} does not hold real numbers. {SAVE_ARRAYS}")
+    return {plain_name(name): as_array(weight) for name, weight in module.named_parameters()}
+
+
+def buffers_of(module: nn.Module) -> dict[str, Tensor]:
+    """Those that training may change, such as a BatchNorm's means."""
+    return {plain_name(name): value for name, value in module.named_buffers() if value.is_floating_point()}
+
+
+class OnPairs(nn.Module):
+    """A private copy of the user's module, in eval mode, as a function of a and b."""
+
+    def __init__(self, module: nn.Module, modulus: int, logits: LogitsFunction | None) -> None:
+        super().__init__()
+        self.modulus, self._logits = modulus, logits
+        with users_code("Copying the model", SAVE_ARRAYS):
+            self.model = _uncompiled(copy.deepcopy(_unwrapped(module), _detached_caches(module)))
+        self.device = next((weight.device for weight in module.parameters()), torch.device("cpu"))
+        self.eval()
+
+    def forward(self, a: Tensor, b: Tensor) -> Tensor:
+        return read_logits(self.model, a, b, self.modulus, self._logits)
+
+    def inputs(self, pairs: np.ndarray) -> tuple[Tensor, Tensor]:
+        a, b = (torch.tensor(numbers, device=self.device) for numbers in np.divmod(pairs, self.modulus))
+        return a, b
+
+    def outputs(self, pairs: np.ndarray) -> np.ndarray:
+        called = "through `logits`" if self._logits else f"on the tokens a, b, {self.modulus}"
+        with torch.no_grad(), users_code(f"Calling the model {called}", HOW_TO_CALL):
+            return as_array(self(*self.inputs(pairs)))
+
+    def scramble(self) -> None:
+        """Random weights leave no part idle, where a model's first weights may be all zeros."""
+        dice = torch.Generator().manual_seed(0)
+        with torch.no_grad():
+            for weight in self.parameters():
+                noise = torch.randn(weight.shape, generator=dice)
+                weight.copy_(noise / max(weight.shape) ** 0.5 if weight.ndim > 1 else 0.3 * noise + 0.2)
+
+
+@contextmanager
+def undisturbed(module: nn.Module) -> Iterator[None]:
+    """Steps out of the loop's autocast and inference modes, and puts every random state back."""
+    device = next((weight.device for weight in module.parameters()), torch.device("cpu"))
+    python_state, numpy_state = random.getstate(), np.random.get_state()
+    on_gpu = {} if device.type == "cpu" else {"device_type": device.type, "devices": [device.index or 0]}
+    try:
+        with (
+            torch.random.fork_rng(**(on_gpu or {"devices": []})),
+            torch.inference_mode(False),
+            torch.autocast(device.type, enabled=False),
+        ):
+            yield
+    finally:
+        random.setstate(python_state)
+        np.random.set_state(numpy_state)
+
+
+def _unwrapped(module: nn.Module) -> nn.Module:
+    while True:
+        if isinstance(module, nn.DataParallel | nn.parallel.DistributedDataParallel):
+            module = module.module
+        elif "_orig_mod" in module._modules:
+            module = module.get_submodule("_orig_mod")
+        else:
+            return module
+
+
+def _uncompiled(module: nn.Module) -> nn.Module:
+    """Also where only some of its parts were compiled."""
+    for name, child in module.named_children():
+        setattr(module, name, _uncompiled(_unwrapped(child)))
+    return module
+
+
+def _detached_caches(module: nn.Module) -> dict[int, Tensor]:
+    """A module may keep its last activations, and torch refuses to copy a tensor that has a history."""
+    copies = {}
+    for part in module.modules():
+        for value in vars(part).values():
+            inside = value.values() if isinstance(value, dict) else value
+            for item in inside if isinstance(value, dict | list | tuple) else [value]:
+                if isinstance(item, Tensor) and not item.is_leaf:
+                    copies[id(item)] = item.detach().clone()
+    return copies

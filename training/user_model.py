@@ -1,0 +1,111 @@
+"""A user's model: loading it from the file that `--model` names, and calling it on pairs.
+
+This is the only place where grokfilm runs a file of the user's as a model.
+"""
+
+import importlib.util
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from ..core.errors import UserError
+from ..core.files import user_path
+from ..core.freshness import digest
+
+LogitsFunction = Callable[[Any, Tensor, Tensor], Any]
+"""logits(model, a, b) gives [pair, answer] for two vectors of numbers."""
+HOW_TO_CALL = (
+    "Say how to call it with a function logits(model, a, b) that gives a row of logits for each pair: "
+    "in the model's file, or as the Recorder's `logits`."
+)
+
+
+@dataclass(frozen=True)
+class UserModel:
+    name: str
+    """file.py:Name, without the path to the file."""
+    path: Path
+    factory: Callable[[], object]
+    logits: LogitsFunction | None
+
+    @classmethod
+    def load(cls, address: str) -> "UserModel":
+        path, name = model_address(address)
+        # A name of its own, since dataclasses and copying look a class up by its module.
+        spec = importlib.util.spec_from_file_location(f"_user_{digest(bytes(path))}", path)
+        assert spec and spec.loader
+        module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+        with _beside(path), users_code(f"Running {path.name}"):
+            # Not the loader's own way, which would write a __pycache__ and may trust a stale one.
+            exec(compile(path.read_bytes(), path, "exec"), vars(module))
+        factory = getattr(module, name, None)
+        if not callable(factory):
+            raise UserError(f"{path.name} has no class or function {name}. Write {path.name}:ItsName.")
+        logits = getattr(module, "logits", None)
+        return cls(f"{path.name}:{name}", path, factory, logits if callable(logits) else None)
+
+    def build(self) -> nn.Module:
+        cure = "Name a class or function that takes no arguments and gives the model."
+        with _beside(self.path), users_code(f"Calling {self.name}()", cure):
+            model = self.factory()
+        if not isinstance(model, nn.Module):
+            raise UserError(f"{self.name}() gives a {type(model).__name__}, not a torch.nn.Module. {cure}")
+        return model
+
+
+def model_address(address: str) -> tuple[Path, str]:
+    file, _, name = str(address).rpartition(":")
+    if not (file.endswith(".py") and name.isidentifier()):
+        raise UserError(f"--model must name a file and a class in it, like model.py:Model, not {address}.")
+    path = user_path(file).absolute()
+    if not path.is_file():
+        raise UserError(f"There is no file {file}.")
+    return path, name
+
+
+def read_logits(
+    model: Any, a: Tensor, b: Tensor, modulus: int, logits: LogitsFunction | None = None
+) -> Tensor:
+    """[pair, output]. Without `logits`, the model gets the tokens `a b =` and is read at the last."""
+    found = logits(model, a, b) if logits else model(torch.stack([a, b, torch.full_like(a, modulus)], dim=1))
+    if isinstance(found, Mapping):
+        found = found.get("logits")
+    elif isinstance(found, tuple | list) and found:
+        found = found[0]
+    if not isinstance(found, Tensor):
+        raise UserError(f"The model gives a {type(found).__name__}, not a tensor. {HOW_TO_CALL}")
+    rows = found[:, -1] if found.ndim == 3 else found
+    if rows.ndim != 2 or rows.shape[0] != a.shape[0] or rows.shape[1] < modulus:
+        raise UserError(
+            f"For {a.shape[0]} pairs the model gives shape {tuple(found.shape)}, where modulus {modulus} "
+            f"calls for ({a.shape[0]}, {modulus}). Check the modulus. {HOW_TO_CALL}"
+        )
+    return rows
+
+
+@contextmanager
+def users_code(doing: str, cure: str = "") -> Iterator[None]:
+    """Turns whatever the user's code raises into a message."""
+    try:
+        yield
+    except UserError:
+        raise
+    except (Exception, SystemExit) as error:
+        cause = str(error).strip().partition("\n")[0][:300].rstrip(".")
+        raise UserError(f"{doing} failed with {type(error).__name__}: {cause}. {cure}".strip()) from error
+
+
+@contextmanager
+def _beside(path: Path) -> Iterator[None]:
+    """Lets the file import its neighbours, as it could if it were run as a script."""
+    sys.path.insert(0, str(path.parent))
+    try:
+        yield
+    finally:
+        sys.path.remove(str(path.parent))
