@@ -17,7 +17,8 @@ from ..runs.run import Run
 from .arrays import Measures
 from .choices import BY_RULE, Choices
 from .featured import choose_neurons, choose_sum, trained_twin
-from .phases import Curves, tell_story
+from .history import History
+from .phases import tell_story
 from .results import MAX_CLOCKS, Analysis, nearest_index
 from .series import Row, read_series, write_series
 
@@ -54,12 +55,10 @@ def analyse(run: Run, choices: Choices = BY_RULE, reporter: Reporter = SILENT) -
     # Without key frequencies there are no clocks to show: any weights make a rough circle on their own plane.
     clocks = (choices.frequencies or tuple(sorted(by_strength[:MAX_CLOCKS]))) if keys else ()
     logged = run.logged()
-    accuracies = m.train_accuracy, m.test_accuracy
-    curves = Curves(
-        steps, *accuracies, m.test_loss, m.sum_squared_weights, run.loss_log(), logged, m.unaided_accuracy
-    )
+    measured = {name: values for name, values in vars(m).items() if values.ndim == 1}
+    history = History(steps, measured, logged, run.loss_log(), run.knows_steps)
     by_hand = [step for step in choices.boundaries or () if step <= steps[-1]]
-    story = tell_story(curves, bool(keys), by_hand, run.task.arithmetic.has_rule)
+    story = tell_story(history, bool(keys), by_hand, run.task.arithmetic.has_rule)
     return Analysis(
         folder=run.folder.absolute(),
         identity=run.identity,

@@ -14,7 +14,7 @@ from ..training.settings import Settings
 from . import fourier
 from .arrays import Measures
 from .featured import trained_twin
-from .phases import Outcome, Story
+from .phases import Story
 from .series import read_series
 
 if TYPE_CHECKING:
@@ -144,8 +144,7 @@ class Analysis:
     @property
     def can_replay(self) -> bool:
         """False if there is one checkpoint, or they start after the learning, or they skip a logged wait."""
-        missed = self.story.outcome == Outcome.GROKKED and not self.story.boundaries
-        return len(self.steps) > 1 and self.measures.test_accuracy[0] < fourier.HIGH_ACCURACY and not missed
+        return self.story.replayable
 
     def plaids(self, index: int) -> np.ndarray:
         """[featured neuron, a, b]"""

@@ -56,4 +56,4 @@ def write_script(path: Folder) -> Path:
 
 def script_facts(run: RunLike = DEFAULT_RUN, *, reporter: Reporter = AUTOMATIC) -> dict[str, str | bool]:
     """Every placeholder that a script may use, with its value in this run."""
-    return facts_of(analyse(run, reporter=reporter))
+    return dict(facts_of(analyse(run, reporter=reporter)))

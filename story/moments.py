@@ -7,6 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from ..analysis import fourier
+from ..analysis.boundaries import STIRRING
+from ..analysis.history import HIGH_ACCURACY
 from ..analysis.results import Analysis
 
 
@@ -16,47 +18,102 @@ class Moments:
 
     analysis: Analysis
 
-    def phase(self, name: str) -> tuple[int, int]:
-        """Its first and last checkpoint; those of the whole run if there is no such phase."""
+    def shown(self, name: str) -> tuple[int, int] | None:
+        """A phase's first and last checkpoint, or None unless they span at least half of it."""
         run, phase = self.analysis, self.analysis.story.phase(name)
-        return (run.nearest(phase.start), run.nearest(phase.end)) if phase else (0, len(run.steps) - 1)
+        if phase is None or not run.story.replayable:
+            return None
+        length = phase.end - phase.start
+        near = np.flatnonzero(
+            (run.steps >= phase.start - length / 10) & (run.steps <= phase.end + length / 10)
+        )
+        if len(near) < 2:
+            return None
+        first, last = (
+            int(near[np.abs(run.steps[near] - edge).argmin()]) for edge in (phase.start, phase.end)
+        )
+        return (first, last) if run.steps[last] - run.steps[first] >= length / 2 else None
+
+    def phase(self, name: str) -> tuple[int, int]:
+        """Its first and last checkpoint; those of the whole run if the checkpoints show no such phase."""
+        return self.shown(name) or (0, len(self.analysis.steps) - 1)
+
+    def _first_from(self, step: int | None) -> int:
+        """The first checkpoint at or after a step. With no step, the last."""
+        steps = self.analysis.steps
+        return len(steps) - 1 if step is None else min(int(np.searchsorted(steps, step)), len(steps) - 1)
 
     @cached_property
     def fitted(self) -> int:
-        step = self.analysis.story.fitted_step
-        return len(self.analysis.steps) - 1 if step is None else self.analysis.nearest(step)
+        """The first checkpoint that shows the training pairs learnt, or else the last."""
+        run = self.analysis
+        first = self._first_from(run.story.fitted_step)
+        if run.story.fitted_step is None:
+            return first
+        return first + int((run.measures.train_accuracy[first:] >= HIGH_ACCURACY).argmax())
+
+    @cached_property
+    def fitted_step(self) -> int | None:
+        """The step to quote for fitting: that of the checkpoint shown, if training can be replayed."""
+        run = self.analysis
+        if run.story.fitted_step is None or not run.story.replayable:
+            return run.story.fitted_step
+        shows_it = run.measures.train_accuracy[self.fitted] >= HIGH_ACCURACY
+        return int(run.steps[self.fitted]) if shows_it else run.story.fitted_step
+
+    @property
+    def test_accuracy_when_fitted(self) -> float | None:
+        return self.measured("test_accuracy", self.fitted_step)
+
+    def measured(self, name: str, step: int | None) -> float | None:
+        """A curve's value at exactly this step, or None if it has none there."""
+        if step is None or (hasattr(self.analysis, "has") and not self.analysis.has(name)):
+            return None
+        steps, values = self.analysis.curve(name)
+        return float(values[steps == step][0]) if step in steps else None
+
+    def at_reference(self, name: str) -> float | None:
+        return self.measured(name, int(self.analysis.steps[self.analysis.reference]))
 
     @cached_property
     def grokked(self) -> int:
-        step = self.analysis.story.grokking_step
-        return len(self.analysis.steps) - 1 if step is None else self.analysis.nearest(step)
+        return self._first_from(self.analysis.story.grokking_step)
 
     @cached_property
     def settled(self) -> int:
         """A little after the last thing that happens."""
         run = self.analysis
-        if run.story.grokking_step is None or not run.story.phases[-1].name.startswith(
-            ("stable", "training")
-        ):
+        last = run.story.phases[-1]
+        if run.story.grokking_step is None or last.name not in ("stable", "training"):
             return len(run.steps) - 1
-        return run.nearest(max(1.15 * run.story.phases[-1].start, 1.3 * run.story.grokking_step, 50))
+        return max(run.nearest(max(1.15 * last.start, 1.3 * run.story.grokking_step, 50)), self.grokked)
 
     @cached_property
     def stirring(self) -> int:
-        """The end of the wait: test accuracy has made a fifth of its climb since fitting."""
+        """The last checkpoint before test accuracy has made a fifth of its climb since fitting."""
         accuracy = self.analysis.measures.test_accuracy[self.fitted : max(self.grokked, self.fitted) + 1]
-        return self.fitted + int(np.flatnonzero(accuracy <= 0.8 * accuracy[0] + 0.2)[-1])
+        risen = np.flatnonzero(accuracy > accuracy[0] + STIRRING * (1 - accuracy[0]))
+        return self.fitted + (int(risen[0]) if len(risen) else len(accuracy)) - 1
 
     @cached_property
     def freeze(self) -> int:
-        """Late on the plateau: the last checkpoint at which test loss has not yet halved, or the nearest
-        in the phase at which the circuit gets the featured sum right and the whole model does not."""
+        """Late on the plateau, where filtering helps most while hardly any unseen pair is right.
+
+        With no filtered network, the last checkpoint of circuit formation whose test loss has not halved.
+        """
         run, (first, last) = self.analysis, self.phase("circuit formation")
-        loss = run.measures.test_loss[first : last + 1]
-        late = first + int(np.flatnonzero(loss >= loss[0] / 2)[-1])
-        nearby = sorted(range(first, last + 1), key=lambda index: abs(index - late))
-        hidden = (i for i in nearby if run.circuit_logits(i).argmax() == run.answer != run.logits[i].argmax())
-        return next(hidden, late)
+        if not run.story.replayable or run.story.fitted_step is None:
+            return last
+        m = run.measures
+        if hasattr(run, "has") and run.has("filtered"):
+            sampled = np.array([index for index in run.sampled if first <= index <= last], int)
+            plain = m.unaided_accuracy[sampled]
+            for limit in (0.05, 0.25, 1):
+                gain = np.where(plain <= limit, m.filtered_accuracy[sampled] - plain, -np.inf)
+                if len(gain) and (gain.max() >= 0.1 or limit == 1):
+                    return int(sampled[gain.argmax()])
+        loss = m.test_loss[first : last + 1]
+        return first + int(np.flatnonzero(loss >= loss[0] / 2).max(initial=0))
 
     def star_error(self, k: int, index: int) -> float:
         """How far the featured sum's star is from its ring, in degrees."""
@@ -64,14 +121,17 @@ class Moments:
 
     @cached_property
     def lead_clock(self) -> int:
-        """Of the clocks whose wave is slow enough to follow, the one that aims best; else the slowest."""
+        """The slowest of the clocks that aim at least as well as the median clock does."""
         run = self.analysis
-        shown = [k for k in run.clocks if k in run.key_frequencies] or run.key_frequencies or [1]
-        slow = [k for k in shown if 5 * k <= run.arithmetic.period] or [min(shown)]
+        shown = [k for k in run.clocks if k in run.key_frequencies] or run.key_frequencies
+        if not shown:
+            return 1
+        errors = {
+            k: run.measures.clock_error_degrees[run.reference, run.key_frequencies.index(k)] for k in shown
+        }
+        typical = np.median(list(errors.values()))
         # A frequency that shares a factor with the period heaps the numbers on a few hours.
-        return min(
-            slow, key=lambda k: (math.gcd(k, run.arithmetic.period), self.star_error(k, run.reference))
-        )
+        return min(shown, key=lambda k: (math.gcd(k, run.arithmetic.period), bool(errors[k] > typical), k))
 
     @cached_property
     def lead_slot(self) -> int:
@@ -109,6 +169,12 @@ class Moments:
         return fourier.plaid_parts(
             run.arithmetic, values, run.plaid_frequency(self.lead_slot) or self.lead_clock
         )
+
+    @cached_property
+    def stripe_share(self) -> float:
+        """The share of that neuron's output which is a wave in the answer."""
+        run = self.analysis
+        return float(self.lead_parts(run.plaids(run.reference)[self.lead_slot].astype(float))[1][2])
 
     def neighbours(self) -> np.ndarray:
         """The wrong answers that the lead clock scores highest, best first."""

@@ -13,8 +13,9 @@ from ...core.progress import SILENT, Reporter
 from ...scenes.catalogue import CIRCUIT, Entry
 from ...scenes.comparison import Comparison
 from ...story import labels
-from ...story.facts import Facts, facts_of, whole
+from ...story.facts import Facts, facts_of
 from ...story.settings import SETTINGS
+from ...story.speech import whole
 from .captions import Word
 from .options import VideoOptions
 from .renderer import VideoRenderer

@@ -137,7 +137,8 @@ def _fill(section: _Section, facts: Mapping[str, str | bool]) -> tuple[Word, ...
     try:
         tree = _parsed(section.template)
         _check(tree, facts, mistake)
-        words = words_of(_compiled(section.template).render(facts))
+        named = {node.name: facts[node.name] for node in tree.find_all(nodes.Name)}
+        words = words_of(_compiled(section.template).render(named))
     except TemplateSyntaxError as error:
         reason = str(error.message).rstrip(".")
         raise mistake(error.lineno, f"{reason}; {_RULE}") from None

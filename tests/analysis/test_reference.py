@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 
 from grokfilm import api
-from grokfilm.analysis.phases import Curves, tell_story
+from grokfilm.analysis.history import History
+from grokfilm.analysis.phases import tell_story
 from grokfilm.cli.app import main
 from grokfilm.runs.run import Run
 
@@ -70,6 +71,6 @@ def test_phase_boundaries(imported):
     with (REFERENCE / "seed0_curves.csv").open() as file:
         steps, train, test, squares = np.array(list(csv.reader(file))[1:], dtype=float).T
     log = Run.open(imported("seed0_series")).loss_log()
-    # The file has no accuracies; a loss this low stands in for 99%.
-    story = tell_story(Curves(steps, 1.0 * (train < 0.04), 1.0 * (test < 0.04), test, squares, log), True)
+    measured = {"train_loss": train, "test_loss": test, "sum_squared_weights": squares}
+    story = tell_story(History(steps.astype(int), measured, loss_log=log), has_keys=True)
     assert (story.boundaries, story.rule) == ((1567, 9220, 12460), "standard")

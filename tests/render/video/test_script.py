@@ -10,7 +10,7 @@ from grokfilm.assets.theme import load_theme
 from grokfilm.render.video import captions
 from grokfilm.render.video.script import DEFAULT, read_script, words_of
 from grokfilm.scenes.catalogue import scenes_in
-from grokfilm.story import facts
+from grokfilm.story import facts, speech
 from grokfilm.story.moments import Moments
 
 
@@ -46,12 +46,12 @@ def test_a_run_that_did_not_grok_makes_no_such_claim(memorised):
 @pytest.mark.parametrize(
     ("fact", "shown", "spoken"),
     [
-        (facts.whole(11_250), "11,250", "eleven thousand two hundred and fifty"),
-        (facts.loss(0.17), "0.2", "zero point two"),
-        (facts.loss(12.7), "13", "thirteen"),
-        (facts.loss(1.04e-7), "1×10⁻⁷", "one times ten to the minus 7"),
-        (facts.percent(0.9996), "99.9%", "ninety-nine point nine percent"),
-        (facts.listed([3, 14, 20]), "3, 14 and 20", "three, fourteen and twenty"),
+        (speech.whole(11_250), "11,250", "eleven thousand two hundred and fifty"),
+        (speech.loss(0.17), "0.2", "zero point two"),
+        (speech.loss(12.7), "13", "thirteen"),
+        (speech.loss(1.04e-7), "1×10⁻⁷", "1 times 10 to the minus 7"),
+        (speech.percent(0.9996), "99.9%", "ninety-nine point nine percent"),
+        (speech.listed([3, 14, 20]), "3, 14 and 20", "three, fourteen and twenty"),
     ],
 )
 def test_numbers_are_rounded_as_a_person_would_say_them(fact, shown, spoken):
