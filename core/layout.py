@@ -1,12 +1,16 @@
 """Arithmetic for putting things where they fit. Figures use it too, so it needs no Manim."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import isotonic_regression
+
+GROUP_GAP = 0.3
+"""Between blocks of tiles, as a share of a tile."""
 
 
 @dataclass(frozen=True)
@@ -118,6 +122,33 @@ def grid(
     x = (column - (in_row - 1) / 2) * pitch
     y = ((rows - 1) / 2 - row) * (side + caption + gap) + caption / 2
     return side, x + 1j * y
+
+
+def blocks(
+    counts: Sequence[int], width: float, height: float, caption: float = 0
+) -> tuple[float, np.ndarray]:
+    """Square places for groups of tiles, a block to each group, with room above for a caption.
+
+    The blocks follow each other along the longer side. Returns the distance between neighbours, and
+    every tile's centre.
+    """
+    is_wide = width >= height
+    gaps = GROUP_GAP * (len(counts) - 1)
+    # Across a wide frame the captions share one line. Down a tall one, each has its own.
+    along, across = (width, height - caption) if is_wide else (height - caption * len(counts), width)
+
+    def pitch_with(lanes: int) -> float:
+        return min(across / lanes, along / (sum(math.ceil(count / lanes) for count in counts) + gaps))
+
+    lanes = max(range(1, max(counts) + 1), key=pitch_with)
+    pitch, start, places = pitch_with(lanes), 0.0, []
+    for count in counts:
+        line, lane = np.divmod(np.arange(count), lanes)
+        places.append(start + pitch * (line + 1j * lane))
+        start += pitch * (line[-1] + 1 + GROUP_GAP) + (0 if is_wide else caption)
+    z = np.concatenate(places)
+    z = z.conj() if is_wide else -1j * z
+    return pitch, z - Box.around(z).centre - 0.5j * caption
 
 
 def spread(wanted: ArrayLike, sizes: ArrayLike, low: float, high: float) -> np.ndarray:

@@ -110,7 +110,12 @@ def _crossing(start: float, rate: float) -> tuple[float, float]:
 
 @compiled
 def draw_ground(
-    pixels: np.ndarray, ground: np.ndarray, lens: np.ndarray, block: np.ndarray, walls: np.ndarray, opacity: int
+    pixels: np.ndarray,
+    ground: np.ndarray,
+    lens: np.ndarray,
+    block: np.ndarray,
+    walls: np.ndarray,
+    opacity: int,
 ) -> None:
     """`walls` is [along b or along a, foot or top, RGB], and `opacity` is out of 256."""
     rows, columns = pixels.shape
@@ -190,7 +195,12 @@ def _draw_column(
 
 @compiled
 def draw_tiles(
-    pixels: np.ndarray, shades: np.ndarray, corners: np.ndarray, side: float, ramp: np.ndarray, opacities: np.ndarray
+    pixels: np.ndarray,
+    shades: np.ndarray,
+    corners: np.ndarray,
+    side: float,
+    ramp: np.ndarray,
+    opacities: np.ndarray,
 ) -> None:
     """Squares of [tile, a, b] shades from 0 to 1, each from its top left corner (x, y), in packed colours."""
     (rows, columns), cells = pixels.shape, shades.shape[1]

@@ -118,9 +118,18 @@ class Terrain:
         (depth, rise), turn = view.slant, math.radians(view.turn)
         ground = self._ground(min(max(points, FEWEST_POINTS), MOST_POINTS), min(view.tilt * 1.5, 1))
         lens = (centre.real, centre.imag - view.lift * side, side, depth, PERSPECTIVE * rise)
-        block = (*view.focus, math.cos(turn), math.sin(turn), view.zoom, view.relief * view.zoom * rise, FLOOR)
+        block = (
+            *view.focus,
+            math.cos(turn),
+            math.sin(turn),
+            view.zoom,
+            view.relief * view.zoom * rise,
+            FLOOR,
+        )
         lens, block = np.array(lens, np.float32), np.array(block, np.float32)
-        raster.draw_ground(raster.packed(pixels), ground, lens, block, self.palette.walls, round(256 * opacity))
+        raster.draw_ground(
+            raster.packed(pixels), ground, lens, block, self.palette.walls, round(256 * opacity)
+        )
 
     def picture(self, width: int, height: int, view: Viewpoint) -> np.ndarray:
         """[y, x, RGBA] on a clear background."""
@@ -135,7 +144,7 @@ class Terrain:
         if self._lit is None or self._lit[0] != (points, light):
             # Light shows every small bump, so it falls on a smoother ground than the one that is drawn.
             heights, slopes = (_enlarged(self.values, points, blur) for blur in (0.0, 1.6))
-            colours = self.palette
+            heights, colours = np.maximum(heights, np.float32(FLOOR)), self.palette
             ground = raster.light_ground(
                 heights, slopes, colours.land, colours.water, colours.shadow, float(self.level), float(light)
             )

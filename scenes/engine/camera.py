@@ -10,6 +10,7 @@ import numpy as np
 from manim import RESAMPLING_ALGORITHMS, Camera, CapStyleType, ImageMobject, LineJointType, Mobject, VMobject
 
 from .marks import Anchor, Dots, Heatmap, Lettering, Shape, flat
+from .pictures import Picture
 
 # Text and dots are drawn once and then stamped, at this many positions between two pixels.
 SUBPIXELS = 4
@@ -75,6 +76,8 @@ class BatchCamera(Camera):
                     self._draw_shape(shape, placed)
                 case Dots() as dots:
                     self._stamp_dots(dots, placed)
+                case Picture() as picture:
+                    self._paint_picture(picture, placed)
                 case Heatmap() as heatmap:
                     self._paint_heatmap(heatmap, placed)
                 case VMobject() as stock if len(stock.fill_rgbas) == len(stock.stroke_rgbas) == 1:
@@ -190,6 +193,13 @@ class BatchCamera(Camera):
             stamp, reach = _dot_stamp(radius, x % SUBPIXELS, y % SUBPIXELS)
             self.pen.set_source_rgba(blue, green, red, alpha * placed.opacity)
             self.pen.mask_surface(stamp, x // SUBPIXELS - reach, y // SUBPIXELS - reach)
+
+    def _paint_picture(self, picture: Picture, placed: Placed) -> None:
+        corners = self.to_pixels(picture.points, placed.scale, placed.shift)
+        scale = abs(corners[1] - corners[0]) / picture.room.real
+        opacity = placed.opacity * picture.pixel_array[0, 0, 3] / 255
+        if scale > 0:
+            picture.paint_over(self.pixel_array, corners.mean(), scale, opacity)
 
     def _paint_heatmap(self, heatmap: Heatmap, placed: Placed) -> None:
         corners = self.to_pixels(heatmap.points, placed.scale, placed.shift)

@@ -8,6 +8,7 @@ from manim import Group
 
 from ...analysis.results import Analysis
 from ...assets.theme import Theme, load_theme
+from ...core.errors import UserError
 from ..engine.marks import TEXT, Align, Anchor, Dots, Heatmap, Label, Shape
 
 
@@ -23,6 +24,11 @@ class Panel(Group):
     def show(self, step: float) -> Self:  # pyright: ignore[reportIncompatibleMethodOverride]
         """Draw this step, wherever the panel has been moved. Between checkpoints, blend the two nearest."""
         return self
+
+    def require(self, *needs: str) -> None:
+        """Refuse a run that lacks any of these, as `Analysis.has` knows them."""
+        if reason := self.analysis.lacks(*needs):
+            raise UserError(f"The panel {type(self).__name__} cannot be drawn: {reason}.")
 
     def blend(self, series: np.ndarray, step: float) -> np.ndarray:
         """`series`, which has a row per checkpoint, at `step`."""
