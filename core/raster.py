@@ -235,7 +235,7 @@ def draw_tiles(
 
 @inlined
 def _cell(share: float, cells: int) -> tuple[int, Any]:
-    """The cell whose middle comes just before this share of the way along, and how far on it is to the next."""
+    """The cell whose middle is just before this share of the way along, and how far on it is from there."""
     place = min(max(share * cells - 0.5, 0.0), cells - 1.0)
     cell = min(int(place), cells - 2)
     return cell, np.float32(place - cell)

@@ -14,7 +14,7 @@ from ..engine.pictures import Relief
 from .panel import Panel
 
 HIGHEST = 1.7
-"""Mid-run, a neuron's spikes are several times as tall as its finished hills. They are squeezed below this."""
+"""Early spikes are several times as tall as the finished hills. They are squeezed below this."""
 
 
 class Landscape(Panel):
