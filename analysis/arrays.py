@@ -1,79 +1,89 @@
 """The arrays that measuring gives."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
+from .series import Series
 
-@dataclass(frozen=True)
+STANDARD_CURVES = (
+    "objective",
+    "train_loss",
+    "test_loss",
+    "train_accuracy",
+    "test_accuracy",
+    "unaided_accuracy",
+    "restricted_loss",
+    "restricted_loss_train",
+    "restricted_loss_test",
+    "excluded_loss",
+    "worst_excluded_loss",
+    "lag",
+    "filtered_accuracy",
+    "filtered_loss",
+    "control_accuracy",
+    "control_loss",
+    "gini_embedding",
+    "gini_neuron_logit",
+    "sum_squared_weights",
+    "single_frequency_neurons",
+)
+"""Every analysis has these names, and they are NaN where they cannot be measured. A new measure need not be
+listed."""
+
+
 class Measures:
-    """The first axis of each array is the checkpoint. A `frequency` axis holds k at index k − 1.
+    """All that the files in `measures/` give, as attributes. The first axis is the checkpoint.
 
-    Losses that need key frequencies are NaN in a run that has none.
+    A number is a curve, and is NaN at a checkpoint where it was not measured. An array is read when it is
+    first used, and is described beside the code that makes it. A `frequency` axis holds k at index k − 1.
     """
 
-    objective: np.ndarray
-    train_loss: np.ndarray
-    test_loss: np.ndarray
-    train_accuracy: np.ndarray
-    test_accuracy: np.ndarray
-    unaided_accuracy: np.ndarray
-    """On test pairs whose mirror (b, a) is unseen too. Memory alone can answer the others."""
-    restricted_loss: np.ndarray
-    restricted_loss_train: np.ndarray
-    restricted_loss_test: np.ndarray
-    excluded_loss: np.ndarray
-    excluded_loss_by_frequency: np.ndarray
-    """[frequency]"""
-    gini_embedding: np.ndarray
-    gini_neuron_logit: np.ndarray
-    spectrum_embedding: np.ndarray
-    """[frequency]"""
-    spectrum_neuron_logit: np.ndarray
-    """[frequency]"""
-    sum_squared_weights: np.ndarray
-    squared_weights_by_matrix: np.ndarray
-    """[matrix], in the order of `Analysis.shapes`"""
-    right: np.ndarray
-    """[a, b]"""
-    key_waves: np.ndarray
-    """[key, cos or sin, output]: the strength in each logit of the wave in a + b"""
-    mean_logits: np.ndarray
-    """[output]"""
-    clock_dots: np.ndarray
-    """[frequency, number, x or y]"""
-    clock_sharpness: np.ndarray
-    """[each key, then the control]: mean cosine of the star's angle error over test pairs"""
-    clock_error_degrees: np.ndarray
-    """[each key, then the control]: median size of that error"""
-    star_reach: np.ndarray
-    """[each key, then the control]: the star's mean distance from the centre over test pairs"""
-    single_frequency_neurons: np.ndarray
-    neuron_frequency: np.ndarray
-    """[neuron]; 0 for a dead one"""
-    neuron_shares: np.ndarray
-    """[neuron, 3]: shares of variance in that frequency's waves in a or b, in a + b and in a − b"""
-    neuron_spread: np.ndarray
-    """[neuron]: standard deviation of the activations"""
-    neuron_readout: np.ndarray
-    """[neuron]: norm of the neuron's centred column of W_L"""
+    def __init__(self, folder: Path, checkpoints: int) -> None:
+        self.series, self.checkpoints = Series(folder), checkpoints
+        self.curves = self.series.curves()
 
-    @property
-    def lag(self) -> np.ndarray:
-        return self.test_loss / self.restricted_loss
+    def __getattr__(self, name: str) -> np.ndarray:
+        # Copying and pickling look for private names on an object that has no attributes yet.
+        if name.startswith("_"):
+            raise AttributeError(name)
+        if name in self.curves:
+            return self.curves[name]
+        if name in STANDARD_CURVES:
+            return np.full(self.checkpoints, np.nan)
+        if name not in self.series:
+            raise AttributeError(f"This run has no measure {name!r}. Ask `analysis.has` first.")
+        array = self.series.load(name)
+        setattr(self, name, array)
+        return array
 
-    @property
-    def worst_excluded_loss(self) -> np.ndarray:
-        """The most harm that removing any one frequency does. It needs no key frequencies."""
-        return self.excluded_loss_by_frequency.max(1)
+    def __dir__(self) -> list[str]:
+        return [*self.curves, *(path.stem for path in self.series.folder.glob("*.npy"))]
+
+
+@dataclass(frozen=True)
+class Flow:
+    """The featured sum on its way through the network, at every checkpoint. A part that it lacks is empty."""
+
+    embeddings: np.ndarray
+    """[checkpoint, a or b, width]"""
+    attention: np.ndarray
+    """[checkpoint, head, token]: where the last token looks, in the first layer"""
+    neuron_inputs: np.ndarray
+    """[checkpoint, neuron]"""
+    neurons: np.ndarray
+    """[checkpoint, neuron], after the activation"""
+    logits: np.ndarray
+    """[checkpoint, answer]"""
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """Measures of one checkpoint, made on request."""
+    """Measures of one checkpoint, made on request. An array that the run cannot give is empty."""
 
     attention: np.ndarray
-    """[head, a, b]: the share of the attention from `=` that goes to a"""
+    """[head, a, b]: the share of the attention from the last token that goes to a"""
     logit_spectrum: np.ndarray
     """[frequency in a, frequency in b], both from 0: norms of the logits, less each pair's mean logit"""
     loss_without: np.ndarray

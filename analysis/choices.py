@@ -9,9 +9,12 @@ import numpy as np
 from ..core.errors import UserError, check_range
 from ..core.files import write_bytes
 from ..runs.run import CHOICES, Run
-from .results import MAX_CLOCKS
+from .frequencies import MAX_CLOCKS
+from .needs import first_cause
+from .parts import parts_of
 
 MAX_NEURONS = 64
+NEEDS = {"sum": "logits", "neurons": "neurons", "frequencies": "ring", "reference": "logits"}
 
 
 @dataclass(frozen=True)
@@ -38,11 +41,14 @@ class Choices:
         return replace(earlier, **{name: value for name, value in asdict(self).items() if value is not None})
 
     def check(self, run: Run) -> None:
-        p, last = run.settings.modulus, run.settings.steps
+        table, last, parts = run.task.arithmetic, max(run.settings.steps, run.step), parts_of(run)
+        for name, need in NEEDS.items():
+            if getattr(self, name) is not None and need not in parts:
+                raise UserError(f"Leave out {name}: {first_cause(need, parts)}.")
         lists = {
-            "sum": (self.sum, 2, 2, 0, p - 1),
-            "neurons": (self.neurons, 1, MAX_NEURONS, 0, run.settings.neurons - 1),
-            "frequencies": (self.frequencies, 1, MAX_CLOCKS, 1, run.task.arithmetic.period // 2),
+            "sum": (self.sum, 2, 2, 0, table.modulus - 1),
+            "neurons": (self.neurons, 1, MAX_NEURONS, 0, run.architecture.neurons - 1),
+            "frequencies": (self.frequencies, 1, MAX_CLOCKS, 1, table.period // 2 if table.has_ring else 0),
             "boundaries": (self.boundaries, 1, 3, 1, last),
         }
         for name, (values, fewest, most, low, high) in lists.items():
@@ -50,8 +56,11 @@ class Choices:
                 check_range(f"The count of numbers in {name}", len(values), fewest, most)
                 for value in values:
                     check_range(f"Each number in {name}", value, low, high)
-        if self.sum and not run.task.arithmetic.pairs_on_ring[self.sum]:
-            raise UserError("Zero is on no clock of multiplication. Choose a product of two other numbers.")
+        if self.sum and not table.present[self.sum]:
+            raise UserError(f"{table.written(*self.sum)} is not in this run's table. Choose another sum.")
+        if self.sum and not table.pairs_on_ring[self.sum]:
+            subject, noun = table.words.subject, table.words.noun
+            raise UserError(f"Zero is on no clock of {subject}. Choose a {noun} of two other numbers.")
         if self.boundaries and list(self.boundaries) != sorted(set(self.boundaries)):
             raise UserError(f"boundaries must rise, and {self.boundaries} do not.")
         if self.reference is not None:

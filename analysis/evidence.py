@@ -12,22 +12,16 @@ from .results import Analysis
 
 def evidence_at(analysis: Analysis, index: int) -> Evidence:
     step = int(analysis.steps[index])
-    # The folder's own name already stands for the weights and for the code that runs the model.
-    key = key_of(step, code_key("analysis.evidence"))
+    # The folder's own name already stands for the weights.
+    key = key_of(step, code_key("analysis.model.evidence"))
     path = analysis.measures_folder.with_name(f"evidence-{key}.npz")
 
     def make() -> None:
-        from .evidence_model import measure_evidence
+        from .model.evidence import measure_evidence
 
+        run = Run.reopen(analysis.folder, analysis.steps.tolist(), analysis.identity)
         with replacing(path) as partial:
-            np.savez(
-                partial,
-                **vars(
-                    measure_evidence(
-                        Run.reopen(analysis.folder, analysis.steps.tolist(), analysis.identity), step
-                    )
-                ),
-            )
+            np.savez(partial, **vars(measure_evidence(run, step)))
 
     Product(analysis.folder, [path]).ensure(make)
     with np.load(path) as arrays:

@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from ..training.operations import Arithmetic
 
 HIGH_ACCURACY = 0.99
-KEY_SHARE = 0.25
 SINGLE_FREQUENCY_SHARE = 0.85
 
 
@@ -23,6 +22,11 @@ def frequencies(ring: Arithmetic) -> np.ndarray:
 def turns(ring: Arithmetic, ks: Sequence[int] | np.ndarray) -> NDArray[np.complex128]:
     """e^{i·w_k·place}, as [k, number]: where each number belongs on clock k."""
     return np.exp(2j * np.pi * (np.outer(ks, ring.places) % ring.period) / ring.period) * ring.on_ring
+
+
+def star_errors(ring: Arithmetic, stars: np.ndarray, k: int) -> np.ndarray:
+    """The signed angle in degrees from each pair's result to its star on clock k. Both are [a, b]."""
+    return np.angle(stars * turns(ring, [k])[0, ring.table].conj(), deg=True)
 
 
 def multiplicity(ring: Arithmetic) -> np.ndarray:
@@ -58,6 +62,12 @@ def real_basis(ring: Arithmetic) -> np.ndarray:
     return rows / np.linalg.norm(rows, axis=1, keepdims=True)
 
 
+def keeping(ring: Arithmetic, ks: Sequence[int]) -> np.ndarray:
+    """The rows of `real_basis` that are left when every wave is deleted but those at `ks`."""
+    basis, rows = real_basis(ring), np.arange(ring.modulus)
+    return basis[np.isin((rows + 1) // 2, [0, *ks]) | (rows >= ring.period)]
+
+
 def by_frequency(ring: Arithmetic, basis_norms: np.ndarray) -> np.ndarray:
     """Norms along the waves of `real_basis`, with cos and sin taken together."""
     return np.sqrt(np.add.reduceat(basis_norms[: ring.period] ** 2, np.arange(1, ring.period, 2)))
@@ -68,13 +78,6 @@ def gini(norms: np.ndarray) -> float:
     count = len(norms)
     weights = (count - np.arange(count) - 0.5) / count
     return float(1 - 2 * np.sort(norms) @ weights / norms.sum()) if norms.any() else 0.0
-
-
-def key_frequencies(spectrum: np.ndarray, generalised: bool) -> list[int]:
-    """The frequencies that stand out in the spectrum of W_L."""
-    keys = np.flatnonzero(spectrum >= KEY_SHARE * spectrum.max()) + 1
-    # The flat spectrum of a lookup table passes the bar almost everywhere.
-    return [] if not generalised and len(keys) > len(spectrum) / 4 else keys.tolist()
 
 
 def clock_order(ring: Arithmetic, k: int, periods: int = 3) -> np.ndarray:

@@ -38,9 +38,9 @@ def sample_sums(analysis: Analysis) -> np.ndarray:
 
     Unseen sums come first, and are those whose mirror (b, a) is unseen too as far as there are enough.
     """
-    p, trained, on_ring = analysis.modulus, analysis.trained, analysis.arithmetic.on_ring
+    p, trained, table = analysis.modulus, analysis.trained, analysis.arithmetic
     featured = np.ravel_multi_index(analysis.pair, (p, p))
-    usable = np.outer(on_ring, on_ring).ravel()
+    usable = (table.pairs_on_ring & table.present).ravel()
     usable[featured] = True
     # The legacy generator's stream is frozen, so a link to a sum outlives an upgrade of numpy.
     drawn = np.random.RandomState(0).permutation(np.flatnonzero(usable))

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from grokfilm import api
-from grokfilm.analysis.featured import choose_neurons, choose_sum
+from grokfilm.analysis.featured import choose_sum
+from grokfilm.analysis.model.reference import choose_neurons
 from grokfilm.api import Choices, UserError
 from grokfilm.training.operations import Arithmetic
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from grokfilm.analysis import evidence_model
 from grokfilm.analysis.evidence import evidence_at
+from grokfilm.analysis.model import evidence as evidence_model
 from grokfilm.runs.run import Run
 
 

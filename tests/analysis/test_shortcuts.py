@@ -9,6 +9,7 @@ from scipy.special import log_softmax
 from textbook import Textbook, tokens_of
 
 from grokfilm.analysis import fourier
+from grokfilm.runs.run import Run
 from grokfilm.training.operations import Arithmetic
 from grokfilm.training.settings import Settings
 
@@ -115,11 +116,10 @@ def test_the_twin_and_the_pooled_neurons(slow):
     assert_allclose(run.twin_logits[0], slow.logits[a * slow.p + b], atol=1e-3)
     counts, pools = run.pools(3)
     assert (counts[0], counts[-1]) == (1, 12)
-    if run.settings.operation == "subtract":
-        return  # The hand-built clock adds.
-    # Together, an ideal clock's neurons vote most for the pairs that have this answer.
-    by_answer = np.bincount(slow.answers, pools[-1].ravel())
-    assert by_answer[run.answer] == pytest.approx(by_answer.max(), rel=1e-3)
+    clock = Run.open(run.folder).network.at(1)
+    votes = (clock.readout[run.answer] - clock.readout.mean(0))[:12]
+    added = (clock.forward().neurons[:, :12] @ votes).numpy()
+    assert_allclose(pools[-1].ravel(), (added - added[slow.on_ring].mean()) * slow.on_ring, atol=1e-3)
 
 
 def test_spectra_gini_and_squared_weights(slow):

@@ -9,7 +9,6 @@ from hand_built import analysed, ideal_clock, random_weights, task_of
 from playwright.sync_api import expect
 
 from grokfilm import api
-from grokfilm.analysis.measure import all_pairs, load_weights
 from grokfilm.analysis.sums import sample_sums
 from grokfilm.api.explore import explore
 from grokfilm.assets.theme import load_theme, ramp, rgb
@@ -17,7 +16,6 @@ from grokfilm.core.layout import dial
 from grokfilm.runs.origin import Logged, Origin
 from grokfilm.runs.run import Run
 from grokfilm.story.labels import percent, short
-from grokfilm.training.fast.forward import forward
 from grokfilm.training.settings import Settings
 
 pytestmark = pytest.mark.skipif(not chromium.PROGRAM, reason=chromium.MISSING)
@@ -137,7 +135,7 @@ def test_picking_a_sum_shows_the_models_answer_and_its_star(visit, grokked, step
     chip.click()
     expect(chip).to_have_css("border-style", "dashed" if grokked.trained[a, b] else "solid")
     expect(page.locator("#question")).to_have_text(f"{a} + {b} = {(a + b) % 31}")
-    logits = forward(load_weights(run, step), all_pairs(run))[0][31 * a + b, :31].double()
+    logits = run.network.at(step).logits()[31 * a + b].double()
     expect(page.locator("#guess")).to_have_text(str(int(logits.argmax())))
     shown = float(page.text_content("#confidence").rstrip("%")) / 100
     assert shown == pytest.approx(float(logits.softmax(0).max()), abs=0.006)
