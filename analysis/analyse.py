@@ -14,13 +14,14 @@ from ..core.progress import SILENT, Reporter
 from ..runs.run import Run
 from . import fourier, logs
 from .arrays import Measures
+from .choice_checks import check_choices
 from .choices import BY_RULE, Choices
-from .computed import read_computed
+from .computed import outdated_names, read_computed
 from .featured import choose_sum, trained_twin
 from .frequencies import MAX_CLOCKS
 from .groups import trained_table
 from .history import History
-from .measures import module_names
+from .measures import measure_modules
 from .parts import parts_of, with_keys
 from .phases import Story, tell_story
 from .results import Analysis, nearest_index
@@ -34,7 +35,7 @@ def analyse(run: Run, choices: Choices = BY_RULE, reporter: Reporter = SILENT) -
     logged = run.logged()
     if not run.checkpoints and not (run.is_log_only and logged):
         raise UserError(f"{run.folder} has no checkpoints yet. Run: grokfilm train {run.folder}")
-    choices.check(run)
+    check_choices(choices, run)
     steps = logs.steps_of(logged) if run.is_log_only else np.array(run.steps)
     reference = len(steps) - 1 if choices.reference is None else nearest_index(steps, choices.reference)
 
@@ -109,8 +110,11 @@ class AnalysisCache:
         self.run, self.steps, self.reference, self.reporter = run, steps, reference, reporter
         self.step, self.parts = int(steps[reference]), parts_of(run)
         self.store = run.folder.absolute() / CACHE / "analysis"
-        measuring = [f"analysis.measures.{name}" for name in module_names()]
-        code = code_key("analysis.logs") if run.is_log_only else code_key("analysis.model.scan", *measuring)
+        code = (
+            code_key("analysis.logs")
+            if run.is_log_only
+            else code_key("analysis.model.scan", *measure_modules())
+        )
         self.home = (
             self.store
             / key_of(run.identity, run.settings.operation, run.settings.loss, code)
@@ -163,6 +167,11 @@ class AnalysisCache:
     def _scan(self, folder: Path) -> None:
         from .model.scan import scan
 
+        if names := outdated_names(self.run):
+            self.reporter.warn(
+                f"Some checkpoints are newer than your own measures ({', '.join(names)}). "
+                "Call api.measure again to cover them."
+            )
         scan(self.run, self.step, self.reporter, folder)
 
     def _copy_log(self, folder: Path) -> None:

@@ -17,37 +17,51 @@ from ..runs.run import Run
 
 FILE = "computed.json"
 
-Stored = dict[str, dict[str, float]]
-"""For each name, the value at each checkpoint's digest."""
-
 
 def read_computed(run: Run) -> dict[str, Logged]:
     curves = {}
-    for name, values in _read(run).items():
-        steps = [step for step in run.steps if _label(run, step) in values]
-        if steps:
-            curves[name] = Logged(np.array(steps), np.array([values[_label(run, step)] for step in steps]))
+    for name, stored in _read(run).items():
+        values = np.array([stored.get(_label(run, step), np.nan) for step in run.steps])
+        if (known := np.isfinite(values)).any():
+            curves[name] = Logged(np.array(run.steps)[known], values[known])
     return curves
 
 
-def save_computed(run: Run, curves: Mapping[str, Mapping[int, float]]) -> None:
-    """These replace any of the same names."""
+def outdated_names(run: Run) -> list[str]:
+    """Of the measures that were computed before some of the run's checkpoints were made."""
+    labels = {_label(run, step) for step in run.steps}
+    return [name for name, stored in _read(run).items() if labels - stored.keys()]
+
+
+def save_computed(run: Run, curves: Mapping[str, Mapping[int, float] | None]) -> None:
+    """These replace any of the same names. None removes one."""
     stored = _read(run)
     for name, values in curves.items():
-        stored[name] = {_label(run, step): value for step, value in values.items() if math.isfinite(value)}
-    write_bytes(run.folder / FILE, json.dumps(stored, indent=1).encode())
+        if values is None:
+            stored.pop(name, None)
+        else:
+            stored[name] = {_label(run, step): value for step, value in values.items()}
+    plain = {
+        name: {label: value if math.isfinite(value) else None for label, value in values.items()}
+        for name, values in stored.items()
+    }
+    write_bytes(run.folder / FILE, json.dumps(plain, indent=1).encode())
 
 
 def _label(run: Run, step: int) -> str:
     return f"{step} {run.checkpoints[step]}"
 
 
-def _read(run: Run) -> Stored:
+def _read(run: Run) -> dict[str, dict[str, float]]:
+    """For each name, the value at each checkpoint's label."""
     path = run.folder / FILE
     if not path.exists():
         return {}
     try:
-        stored = json.loads(path.read_bytes())
-        return {name: {label: float(x) for label, x in values.items()} for name, values in stored.items()}
+        return {
+            name: {label: math.nan if value is None else float(value) for label, value in values.items()}
+            for name, values in json.loads(path.read_bytes()).items()
+            if name.isidentifier()
+        }
     except (ValueError, TypeError, AttributeError):
-        raise UserError(f"{path} is damaged. Delete it, and measure with your functions again.") from None
+        raise UserError(f"{path} is damaged. Delete it, and call api.measure again.") from None

@@ -1,20 +1,18 @@
-"""An analysis as JSON values, and as a summary for people."""
+"""An analysis as JSON values."""
 
 import math
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from .arrays import STANDARD_CURVES
-
-if TYPE_CHECKING:
-    from .results import Analysis
+from .results import Analysis
 
 SCALARS = tuple(name for name in STANDARD_CURVES if not name.startswith(("filtered", "control", "unaided")))
 
 
-def as_json(analysis: "Analysis") -> dict[str, Any]:
+def as_json(analysis: Analysis) -> dict[str, Any]:
     settings, story, has_table = analysis.settings, analysis.story, analysis.has("logits")
     return {
         "modulus": settings.modulus if has_table else analysis.stated("modulus"),
@@ -45,7 +43,7 @@ def as_json(analysis: "Analysis") -> dict[str, Any]:
     }
 
 
-def _checkpoints(analysis: "Analysis") -> list[dict[str, Any]]:
+def _checkpoints(analysis: Analysis) -> list[dict[str, Any]]:
     """A row for each, with null for whatever was not measured there."""
     m, keys, steps = analysis.measures, analysis.key_frequencies, analysis.steps.tolist()
     columns: dict[str, list[Any]] = {"step": steps}
@@ -74,73 +72,3 @@ def _finite(values: np.ndarray) -> list[Any]:
     if values.ndim > 1:
         return [_finite(row) for row in values]
     return [value if math.isfinite(value) else None for value in values.tolist()]
-
-
-def summary(analysis: "Analysis") -> str:
-    rows = {"Outcome": analysis.story.outcome.value}
-    if analysis.method:
-        rows["Method"] = analysis.method
-    for part in (_extent, _timeline, _final_values, _featured):
-        rows |= part(analysis)
-    return "\n".join(f"{name:<23}{value}" for name, value in rows.items())
-
-
-def _extent(analysis: "Analysis") -> dict[str, str]:
-    steps = analysis.steps
-    if not analysis.has("logits"):
-        return {"Checkpoints": f"none; a log to step {steps[-1]:,}"}
-    is_dated = analysis.story.dated
-    rows = {"Checkpoints": f"{len(steps):,}, to step {steps[-1]:,}" if is_dated else "1, of an unknown step"}
-    if analysis.uses_every_frequency:
-        rows["Key frequencies"] = f"all {len(analysis.key_frequencies)}"
-    else:
-        none = "none" if analysis.has("ring") else f"none: {analysis.lacks('ring')}"
-        rows["Key frequencies"] = ", ".join(map(str, analysis.key_frequencies)) or none
-    if is_dated:
-        rows["Reference step"] = f"{steps[analysis.reference]:,}"
-    return rows
-
-
-def _timeline(analysis: "Analysis") -> dict[str, str]:
-    story = analysis.story
-    if not analysis.has("split"):
-        return {"Split": "unknown, so training and test pairs cannot be told apart"}
-
-    def reached(did: bool, step: int | None) -> str:
-        if not did:
-            return "not reached"
-        return "reached" if step is None else f"by step {step:,}"
-
-    rows = {
-        "99% on training pairs": reached(story.fitted, story.fitted_step),
-        "99% on test pairs": reached(story.generalised, story.grokking_step),
-    }
-    for phase in story.phases:
-        if phase.end > phase.start:
-            ending = "" if phase.finished else ", where the run ends"
-            rows[phase.name.capitalize()] = f"steps {phase.start:,} to {phase.end:,}{ending}"
-    return rows | {"Boundary rule": story.rule}
-
-
-def _final_values(analysis: "Analysis") -> dict[str, str]:
-    rows = {}
-    for pairs, label in (
-        ("train", "Final training loss"),
-        ("test", "Final test loss"),
-        ("all_pairs", "Final loss, all pairs"),
-    ):
-        if analysis.has(f"{pairs}_loss"):
-            rows[label] = f"{analysis.curve(f'{pairs}_loss').values[-1]:.3g}"
-            if pairs != "train" and analysis.has(f"{pairs}_accuracy"):
-                rows[label] += f" (accuracy {analysis.curve(f'{pairs}_accuracy').values[-1]:.1%})"
-    return rows
-
-
-def _featured(analysis: "Analysis") -> dict[str, str]:
-    table, rows = analysis.arithmetic, {}
-    if analysis.has("logits"):
-        modulo = f" (mod {table.modulus})" if table.is_modular else ""
-        rows[f"Featured {table.words.noun}"] = table.written(*analysis.pair, analysis.answer) + modulo
-    if analysis.neurons:
-        rows["Featured neurons"] = ", ".join(map(str, analysis.neurons))
-    return rows

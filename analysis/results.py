@@ -3,20 +3,14 @@
 from ..runs.origin import Logged
 from .frequencies import MAX_CLOCKS
 from .views.base import nearest_index
-from .views.clocks import ClockView
-from .views.curves import CurveView
 from .views.plaids import PlaidView
+from .views.summary import SummaryView
 
 __all__ = ["MAX_CLOCKS", "Analysis", "Logged", "nearest_index"]
 
 
-class Analysis(CurveView, ClockView, PlaidView):
+class Analysis(SummaryView, PlaidView):
     """Its fields and methods are in `views/`, by subject. Ask `has` before using a part that a run may lack.
 
     Methods take `index`, a position in `steps`. Pickling an analysis is cheap: its arrays stay on disk.
     """
-
-    def __repr__(self) -> str:
-        from .report import summary
-
-        return f"Analysis of {self.folder}\n{summary(self)}"

@@ -11,6 +11,7 @@ from .compare import compare, compare_facts, write_compare_script
 from .explore import explore
 from .figures import figure, plot
 from .make import make
+from .measure import measure
 from .render import render, script_facts, write_script
 from .stages import analyse, clean, list_runs, train
 from .sweep import Sweep, sweep
@@ -38,6 +39,7 @@ __all__ = [
     "import_run",
     "list_runs",
     "make",
+    "measure",
     "plot",
     "render",
     "script_facts",

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from ..analysis.choices import Choices
+from ..analysis.measures import measure_modules
 from ..analysis.results import Analysis
 from ..core.errors import UserError
 from ..core.files import write_bytes
@@ -93,7 +94,7 @@ def attempt(intended: Plan, reporter: Reporter) -> Findings | str:
 
 def science_version() -> str:
     """Stands for the code that trains and measures."""
-    return code_key("runs.loop", "analysis.analyse")
+    return code_key("runs.loop", "analysis.analyse", *measure_modules())
 
 
 def _stored(run: Run) -> Product:

@@ -89,7 +89,7 @@ def analyse(
     """
     choices = featured.choices(reference, boundaries)
     analysis = api.analyse(run, choices, remember=True, reset=reset, reporter=Terminal())
-    print(json_format.dumps(report.as_json(analysis), indent=1) if json else report.summary(analysis))
+    print(json_format.dumps(report.as_json(analysis), indent=1) if json else analysis.summary())
 
 
 def list_(folder: Path = DEFAULT_RUN.parent, /) -> None:

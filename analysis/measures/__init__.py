@@ -3,5 +3,6 @@
 import pkgutil
 
 
-def module_names() -> list[str]:
-    return sorted(module.name for module in pkgutil.iter_modules(__path__))
+def measure_modules() -> list[str]:
+    """Their names, such as "analysis.measures.losses". No import names them, so a key for the code must."""
+    return sorted(f"analysis.measures.{module.name}" for module in pkgutil.iter_modules(__path__))

@@ -12,7 +12,7 @@ import torch
 from ...core.progress import Reporter
 from ...runs.run import Run
 from ...training.cores import at_full_speed
-from ..measures import module_names
+from ..measures import measure_modules
 from ..measures.wall import WallCells
 from ..selection import Selection
 from ..series import Row, write_series
@@ -67,7 +67,7 @@ class Scanner:
 
 
 def measure_classes() -> list[type[Measurer]]:
-    modules = [import_module(f"..measures.{name}", __package__).__name__ for name in module_names()]
+    modules = [import_module(f"...{name}", __package__).__name__ for name in measure_modules()]
     found = [kind for kind in Measurer.__subclasses__() if kind.__module__ in modules]
     return sorted(found, key=lambda kind: kind.__module__)
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -13,11 +13,9 @@ from ...runs.origin import Logged, Mark, Origin
 from ...training.operations import Arithmetic
 from ...training.settings import Settings
 from ..arrays import Measures
+from ..choices import Choices
 from ..groups import unaided_table
 from ..phases import Story
-
-if TYPE_CHECKING:
-    from ..choices import Choices
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -58,7 +56,7 @@ class AnalysisBase:
     """One outside K, for a clock that never forms."""
     control_frequencies: tuple[int, ...]
     """As many outside K as there are in it, for the filtered network. Empty if too few are left."""
-    choices: "Choices"
+    choices: Choices
     """What the user chose, here or earlier."""
     story: Story
     pair: tuple[int, int]

@@ -9,7 +9,6 @@ from hand_built import ideal_clock, task_of
 from inspection import beat_times, layout_faults, longest_stillness, painter, texts
 
 from grokfilm import api
-from grokfilm.analysis.report import summary
 from grokfilm.render.video import captions
 from grokfilm.render.video.renderer import VideoRenderer
 from grokfilm.runs.origin import Logged, Origin
@@ -86,7 +85,7 @@ def test_one_checkpoint_and_its_logs_give_a_film_and_curves(tmp_path):
     chapters, words = film(run)
     assert chapters == ["opening", "task", "log", "clocks", "vernier", "plaids", "summary"]
     assert "called grokking" in words
-    assert "steps 5,000 to 5,000" not in summary(run)
+    assert "steps 5,000 to 5,000" not in run.summary()
     assert not re.search("seed|weight decay|only looks sudden|untrained", words, re.IGNORECASE)
     lines = {line.get_label(): line for line in api.plot(run, "progress").axes[0].lines}
     assert (len(lines["test"].get_xdata()), list(lines["restricted"].get_xdata())) == (501, [5000])
