@@ -12,7 +12,7 @@ from .explore import explore
 from .figures import figure, plot
 from .make import make
 from .measure import measure
-from .render import render, script_facts, write_script
+from .render import list_beats, render, script_facts, write_script
 from .stages import analyse, clean, list_runs, train
 from .sweep import Sweep, sweep
 from .transfer import export, import_run
@@ -37,6 +37,7 @@ __all__ = [
     "export",
     "figure",
     "import_run",
+    "list_beats",
     "list_runs",
     "make",
     "measure",

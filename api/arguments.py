@@ -17,9 +17,9 @@ RunLike = str | Path | Analysis
 
 # Options that may name a file. Some take a built-in name too, such as theme="light".
 FILE_OPTIONS = (
+    "chapter",
     "config",
     "font",
-    "language",
     "log",
     "logo",
     "model",
@@ -29,7 +29,7 @@ FILE_OPTIONS = (
     "theme",
     "voice",
 )
-BUILT_IN_NAMES = ("dark", "light", "none")
+BUILT_IN_NAMES = ("dark", "light", "none", "auto")
 
 
 def folder_of(run: RunLike) -> Path:
@@ -65,6 +65,8 @@ def options_and_choices(
 
 def found_from(folder: Path, value: object) -> object:
     """The whole path, if `value` names a file as seen from `folder`. It may end in :Class."""
+    if isinstance(value, list | tuple):
+        return tuple(found_from(folder, each) for each in value)
     if not isinstance(value, str | Path) or not str(value):
         return value
     file, colon, name = str(value).rpartition(":")

@@ -117,6 +117,8 @@ def _changed_fields(options: Any) -> dict[str, Any]:
 
 def _stored_path(run: Path, value: Any) -> Any:
     """The user may call `make` from another folder, or move the run with the script that lies in it."""
+    if isinstance(value, tuple):
+        return [_stored_path(run, each) for each in value]
     found = found_from(Path.cwd(), value)
     return name_within(run, Path(found)) if isinstance(found, str) and Path(found).is_absolute() else value
 

@@ -1,6 +1,7 @@
 """The `grokfilm` program: its commands, and how it fails."""
 
 import errno
+import io
 import signal
 import sys
 from collections.abc import Sequence
@@ -54,6 +55,10 @@ def _build() -> App:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    # Into a file or a pipe, Windows would write cp1252, which has no 10⁻⁷.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors=stream.errors)
     try:
         _build()(arguments, exit_on_error=False, print_error=False)
     except KeyboardInterrupt:

@@ -7,10 +7,9 @@ from cyclopts import Parameter
 
 from ..api.compare import compare as compare_runs
 from ..api.compare import compare_facts, write_compare_script
-from ..render.video import captions
 from ..render.video.options import USUAL, VideoOptions
-from ..render.video.script import words_of
 from .progress import Terminal
+from .render import print_facts
 from .shared import FLAT, announce
 
 
@@ -34,7 +33,6 @@ def compare(
     if write_script:
         print(f"Wrote {write_compare_script(write_script)}. Edit it, then compare with --script.")
     elif facts:
-        for name, value in compare_facts(*runs, labels=labels, reporter=Terminal()).items():
-            print(f"{name:<24}{captions.shown(words_of(str(value)))}")
+        print_facts(compare_facts(*runs, labels=labels, reporter=Terminal()))
     else:
         announce([compare_runs(*runs, labels=labels, options=options, out=out, reporter=Terminal())])

@@ -9,6 +9,8 @@ from datetime import timedelta
 
 import srt
 
+from ...story.speech import aloud
+
 LINE_LENGTH = 42
 SHORTEST, LONGEST = 5 / 6, 7.0
 # A sentence with fewer letters is over too soon to read, so it shares a caption.
@@ -38,7 +40,8 @@ def shown(words: Words) -> str:
 
 
 def spoken(words: Words) -> str:
-    return " ".join(word.spoken for word in words)
+    """The text that a voice is handed."""
+    return aloud(" ".join(word.spoken for word in words))
 
 
 def reading_time(words: Words) -> float:

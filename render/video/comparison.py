@@ -33,6 +33,8 @@ _HIDE, _RESTORE = str.maketrans("{}", "\ue000\ue001"), str.maketrans("\ue000\ue0
 class ComparisonRenderer(VideoRenderer):
     """Speech, frames and receipts are cached in the first run's folder."""
 
+    default_script = SCRIPT
+
     def __init__(self, comparison: Comparison, options: VideoOptions, reporter: Reporter = SILENT) -> None:
         self.comparison, self.catalogue = comparison, {SCENE: Entry("Side by side", "compare.Compare")}
         super().__init__(comparison.runs[0], options, reporter)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ import ffmpeg as untyped_ffmpeg
 import numpy as np
 
 from ...core.errors import UserError
+from .boxes import switch_subtitles_off
 
 ffmpeg: Any = untyped_ffmpeg
 
@@ -17,6 +19,16 @@ LOUDNESS = -16.0
 """LUFS"""
 # −2.5 dB leaves room for the peaks between samples and for those that AAC adds.
 PEAK = 0.75
+
+
+@dataclass(frozen=True)
+class Tags:
+    title: str
+    authors: str
+    language: str
+    """Three letters, as in ISO 639-2."""
+    chapters: Sequence[tuple[str, float, float]] = ()
+    """Each one's title, start and end."""
 
 
 def binary() -> str:
@@ -40,30 +52,30 @@ def write_sound(target: Path, sound: np.ndarray) -> Path:
 
 
 def write_mp4(
-    target: Path,
-    segments: Sequence[Path],
-    sound: Path | None,
-    subtitles: str,
-    chapters: Sequence[tuple[str, float, float]],
-    title: str,
-    scratch: Path,
+    target: Path, segments: Sequence[Path], sound: Path | None, subtitles: str, tags: Tags, scratch: Path
 ) -> None:
     """Join encoded segments without encoding them again, and add the rest."""
-    (scratch / "chapters.txt").write_text(_metadata(title, chapters), encoding="utf-8")
+    (scratch / "chapters.txt").write_text(_metadata(tags), encoding="utf-8")
     # ffmpeg-python maps a stream from every input. This one has none, so ask for one that may be absent.
     metadata = ffmpeg.input(_file(scratch / "chapters.txt"), format="ffmetadata")["d?"]
     streams, options = [metadata, _joined(segments, scratch).video], {"c:v": "copy"}
     if sound is not None:
         streams.append(ffmpeg.input(_file(sound)).audio)
-        options |= {"c:a": "copy", "metadata:s:a:0": "language=eng"}
+        options |= {"c:a": "copy", "metadata:s:a:0": f"language={tags.language}"}
     if subtitles:
         (scratch / "captions.srt").write_text(subtitles, encoding="utf-8")
         streams.append(ffmpeg.input(_file(scratch / "captions.srt"))["s"])
-        options |= {"c:s": "mov_text", "metadata:s:s:0": "language=eng", "disposition:s:0": "0"}
+        options |= {"c:s": "mov_text", "metadata:s:s:0": f"language={tags.language}"}
     # Left to itself, ffmpeg picks a timescale so fine that a chapter of 45 seconds overflows it.
     options |= {"movflags": "+faststart", "movie_timescale": "1000"}
     command = ffmpeg.output(*streams, _file(target), format="mp4", **options)
     _run(command, f"write the video in {target.parent}")
+    if subtitles:
+        switch_subtitles_off(target)
+
+
+def write_first_frame(target: Path, video: Path) -> None:
+    _run(ffmpeg.input(_file(video)).output(_file(target), vframes=1, pix_fmt="rgb24"), "save a poster")
 
 
 def write_gif(target: Path, segments: Sequence[Path], colours: int, scratch: Path) -> None:
@@ -108,12 +120,12 @@ def _joined(segments: Sequence[Path], scratch: Path) -> Any:
     return ffmpeg.input(_file(scratch / "segments.txt"), format="concat", safe=0)
 
 
-def _metadata(title: str, chapters: Sequence[tuple[str, float, float]]) -> str:
+def _metadata(tags: Tags) -> str:
     def escaped(text: str) -> str:
         return re.sub(r"([=;#\\\n])", r"\\\1", text)
 
-    lines = [";FFMETADATA1", f"title={escaped(title)}"]
-    for name, start, end in chapters:
+    lines = [";FFMETADATA1", f"title={escaped(tags.title)}", f"artist={escaped(tags.authors)}"]
+    for name, start, end in tags.chapters:
         times = [f"START={round(start * 1000)}", f"END={round(end * 1000)}"]
         lines += ["[CHAPTER]", "TIMEBASE=1/1000", *times, f"title={escaped(name)}"]
     return "\n".join(lines) + "\n"

@@ -1,197 +1,269 @@
-"""Renders scenes to MP4, GIF or slides, making only what is missing or stale."""
+"""Renders scenes as a video, a GIF or slides, making only what is missing or stale."""
 
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
 
 from ...analysis.results import Analysis
-from ...assets.theme import load_theme
+from ...assets.identity import NO_CREDITS
 from ...core.cache import scratch_folder
 from ...core.errors import UserError
-from ...core.files import replacing, write_bytes
+from ...core.files import replacing
 from ...core.freshness import code_key, key_of
 from ...core.products import Product, Result, withdraw
 from ...core.progress import SILENT, Reporter
-from ...scenes.catalogue import FILM, SCENES, Entry, scenes_in
+from ...scenes.catalogue import CHAPTERS, FILM, SCENES, Entry, Staging, scenes_in
 from ...scenes.comparison import Comparison
+from ...story import words
 from ...story.facts import facts_of
-from . import captions, encoder, segments
+from ...story.language import in_language
+from ...story.notes import notes_of
+from . import captions, decks, movie, request, script, segments, selection, translation
+from .editor import Editor
+from .encoder import Tags
 from .gif import Grade, fit_gif
-from .options import VideoOptions
-from .script import Beat, check_drawable, read_script
-from .segments import Segment, Shot
-from .timeline import Timeline, time_loop, time_narration
-from .voices import Line, Voice, choose_voice
+from .options import WIDE, VideoOptions
+from .script import Beat
+from .selection import SHORT, Output, Pick
+from .shot import Shot, drawing_code
+from .slides import Deck, parts_of, slides_of
+from .timeline import Timeline
 
 MAX_GIF_SECONDS = 120
-# Some scenes share their name with a figure, whose PNG may lie in the same folder.
-POSTER = ".poster.png"
+# These do not show the title or the names, so they are not drawn again when those change.
+UNCREDITED = list(CHAPTERS)[1:-1]
 
 
 class VideoRenderer:
     """One run and one set of options. Bad options and script mistakes surface on construction."""
 
-    catalogue: Mapping[str, Entry] = SCENES
+    catalogue: Mapping[str, Entry] = {}
+    default_script = script.DEFAULT
 
-    def __init__(self, analysis: Analysis, options: VideoOptions, reporter: Reporter = SILENT) -> None:
+    def __init__(
+        self,
+        analysis: Analysis,
+        options: VideoOptions,
+        reporter: Reporter = SILENT,
+        names: Sequence[str] = (),
+    ) -> None:
+        """Among `names` may be chapters from the user's own files, which the script then has beats for."""
         self.analysis, self.options, self.reporter = analysis, options, reporter
-        self.theme = load_theme(options.theme)
-        voice = choose_voice(options.voice, options.rate, analysis.folder)
-        self.voice = Voice(options.rate) if options.format == "gif" else voice
-        self._beats = self.narration()
-        if options.burn_captions:
-            check_drawable(self._beats)
-        self._said: dict[str, list[Line]] = {}
-        if options.between and analysis.nearest(options.between[0]) == analysis.nearest(options.between[1]):
-            raise UserError(
-                f"There are not two checkpoints between steps {options.between[0]:,} and "
-                f"{options.between[1]:,}. This run goes from {analysis.steps[0]:,} to {analysis.steps[-1]:,}."
-            )
+        self.catalogue = self.catalogue or selection.catalogue_for(names, options)
+        self.theme = options.loaded_theme()
+        self.language = translation.load_language(options.language, options.script)
+        with in_language(self.language):
+            self.voice = request.voice_for(options, analysis.folder)
+            self._beats = self.narration()
+        request.check_drawable(options, self.theme, self.language, self._beats)
+        self.staging = self._staging()
+        self.editor = Editor(self._beats, self.scenes(FILM), self.catalogue, self.voice, options, reporter)
+
+    # A comparison of several runs has its own versions of these four.
 
     @property
     def subject(self) -> Analysis | Comparison:
         """What the scenes are drawn from."""
         return self.analysis
 
+    @cached_property
+    def title(self) -> str:
+        return words.text("video.title", formula=self.analysis.arithmetic.formula)
+
     def narration(self) -> list[Beat]:
-        return read_script(self.options.script, facts_of(self.analysis, self.options.natural_order))
+        facts = facts_of(self.analysis, self.options.natural_order) | script.cut_facts(self.options.length)
+        return script.read_script(self.options.script, facts, own_scenes=request.own_scenes(self.catalogue))
 
     def scenes(self, name: str) -> list[str]:
-        return scenes_in(name, self.analysis)
+        """The scene, if this run can give it; or the film's chapters."""
+        return scenes_in(name, self.analysis) if name == FILM or name in SCENES else [name]
 
-    def render(self, name: str, out: Path) -> Result:
-        scenes, kind = self.scenes(name), self.options.format
-        if out.exists() and not out.is_dir():
-            raise UserError(f"{out} is a file. Name a folder for the videos with --out.")
-        beats = self.beats(scenes)
-        extras = [POSTER, *([".srt", ".vtt"] if self._has_subtitles(scenes) else [])]
-        files = [out / f"{name}{suffix}" for suffix in (f".{kind}", *(extras if kind == "mp4" else []))]
-        # The theme, script and voice count by their content, not by their names.
-        options = replace(self.options, theme="", script=None, voice="")
-        code = [segments.drawing_code(self.catalogue[scene].storyboard) for scene in scenes]
-        code.append(code_key("render.video.renderer"))
-        voice = self.voice.key if beats else None
-        key = key_of(self.subject.key, name, options, self.theme, beats, voice, code)
-        run = self.analysis.folder
+    def picks(self, names: Sequence[str]) -> list[Pick]:
+        """What these scenes and beats come to in this run."""
+        picks, known = [], [beat.name for beat in self._beats]
+        for name in names:
+            scenes = self.scenes(selection.scene_of(name))
+            if name == FILM:
+                picks += self._film(selection.with_own_chapters(scenes, self.options))
+            elif not selection.is_beat(name):
+                picks += map(Pick, scenes)
+            elif name in known:
+                picks.append(Pick(scenes[0], (name,)))
+            else:
+                raise UserError(f"The beat {name} does not apply to this run. Leave it out.")
+        return selection.merged(picks, known)
 
-        def make() -> None:
-            with scratch_folder(run) as scratch:
-                write = {"mp4": self._write_mp4, "gif": self._write_gif, "pptx": self._write_pptx}[kind]
-                write(name, scenes, files[0], Path(scratch))
-            # Players would show an earlier render's captions over this one.
-            for path in {out / f"{name}.{suffix}" for suffix in ("srt", "vtt") if kind == "mp4"} - {*files}:
-                if path.exists() and not withdraw(run, path):
-                    self.reporter.note(
-                        f"{path} is not of this render, and players may show it. It is left as it is."
-                    )
+    def beats(self, names: Sequence[str]) -> list[Beat]:
+        with in_language(self.language):
+            return self.editor.beats_of(self.picks(names))
 
-        return Product(run, files, key, self.analysis.identity).ensure(make)
-
-    def beats(self, scenes: Sequence[str]) -> list[Beat]:
-        return [beat for beat in self._beats if beat.name.partition(".")[0] in scenes]
-
-    def timeline(self, scenes: Sequence[str], fps: Fraction | None = None) -> Timeline:
-        fps = fps or self.options.frame_rate
-        self._speak([beat for beat in self.beats(scenes) if beat.name not in self._said])
-        chapters = []
-        for scene in scenes:
-            beats = [
-                (b.name.partition(".")[2], b.least_seconds, self._said[b.name]) for b in self.beats([scene])
-            ]
-            seconds = self.catalogue[scene].loop_seconds
-            chapters.append(
-                time_loop(scene, self.options.duration or seconds, fps)
-                if seconds
-                else time_narration(scene, beats, fps)
-            )
-        return Timeline(chapters, fps)
+    def timeline(self, names: Sequence[str], fps: Fraction | None = None) -> Timeline:
+        with in_language(self.language):
+            return self.editor.timeline(self.picks(names), fps or self.options.frame_rate)
 
     def shots(self, timeline: Timeline, width: int | None = None) -> list[Shot]:
-        o = self.options
         return [
             Shot(
                 self.subject,
                 chapter.scene,
                 self.catalogue[chapter.scene].storyboard,
                 chapter.cues,
-                self.theme,
-                o.staging,
-                width or o.width,
+                replace(self.theme, credits=NO_CREDITS) if chapter.scene in UNCREDITED else self.theme,
+                self.staging,
+                width or self.options.width,
                 timeline.fps,
-                lossless=o.format == "gif",
-                captions=chapter.captions if o.burn_captions else (),
+                lossless=self.options.format == "gif",
+                captions=chapter.captions if self.options.burn_captions else (),
+                language=self.language,
             )
             for chapter in timeline.chapters
         ]
 
-    @cached_property
-    def title(self) -> str:
-        return f"Learning {self.analysis.arithmetic.formula}"
+    def check(self, names: Sequence[str]) -> None:
+        """Refuse scenes and beats that this run cannot give."""
+        self.picks([name for name in names if name != FILM])
 
-    def _has_subtitles(self, scenes: Sequence[str]) -> bool:
-        return not self.options.burn_captions and any(beat.words for beat in self.beats(scenes))
+    def render(self, what: str | Output, out: Path) -> Result:
+        output = selection.outputs_of([what], self.options)[0] if isinstance(what, str) else what
+        if out.exists() and not out.is_dir():
+            raise UserError(f"{out} is a file. Name a folder for the videos with --out.")
+        with in_language(self.language):
+            main, beats = out / request.main_file(output, self.options), self._possible_beats(output.names)
+            files = self._files(out, main, output.names, beats)
 
-    def _speak(self, beats: Sequence[Beat]) -> None:
-        if beats:
-            self.voice.check([beat.name for beat in beats if beat.words])
-            with self.reporter.task("Narrating", len(beats)) as advance:
-                for done, beat in enumerate(beats, 1):
-                    self._said[beat.name] = self.voice.say(beat)
-                    advance(done, "")
+            def make() -> None:
+                self._say_what_differs(output.names)
+                with scratch_folder(self.analysis.folder) as scratch:
+                    self._write(output.names, main, Path(scratch))
+                self._withdraw_leftovers(out, files)
 
-    def _draw(self, name: str, parts: Sequence[Segment]) -> list[Path]:
-        return segments.draw(parts, f"Drawing {name}", self.reporter)
+            key = self._key(output.names, beats)
+            return Product(self.analysis.folder, files, key, self.analysis.identity).ensure(make)
 
-    def _write_mp4(self, name: str, scenes: Sequence[str], target: Path, scratch: Path) -> None:
-        timeline = self.timeline(scenes)
-        shots, lines, samples = self.shots(timeline), timeline.captions(), timeline.sound()
-        # ffmpeg levels and encodes the sound on one core, so it does that while the frames are drawn.
-        with ThreadPoolExecutor(1) as aside:
-            sound = (
-                None if samples is None else aside.submit(encoder.write_sound, scratch / "sound.m4a", samples)
-            )
-            *drawn, poster = self._draw(name, [*segments.cut(timeline, shots), segments.poster_of(shots[0])])
-        starts = [start for start, _ in timeline.placed()]
-        titles = [self.catalogue[scene].title for scene in scenes]
-        chapters = list(zip(titles, starts, [*starts[1:], timeline.seconds], strict=True))
-        subtitles = captions.as_srt(lines) if self._has_subtitles(scenes) else ""
-        with replacing(target) as partial:
-            encoder.write_mp4(
-                partial, drawn, sound and sound.result(), subtitles, chapters, self.title, scratch
-            )
-        write_bytes(target.with_suffix(POSTER), poster.read_bytes())
-        if subtitles:
-            write_bytes(target.with_suffix(".srt"), subtitles.encode())
-            write_bytes(target.with_suffix(".vtt"), captions.as_vtt(lines).encode())
-
-    def _write_gif(self, name: str, scenes: Sequence[str], target: Path, scratch: Path) -> None:
-        def draw(grade: Grade) -> list[Path]:
-            timeline = self.timeline(scenes, grade.fps)
-            return self._draw(name, segments.cut(timeline, self.shots(timeline, grade.width)))
-
-        seconds = self.timeline(scenes).seconds
-        if seconds > MAX_GIF_SECONDS:
-            other = "a chapter" if name == FILM else "a shorter clip"
+    def _staging(self) -> Staging:
+        options, run = self.options, self.analysis
+        if options.between and run.nearest(options.between[0]) == run.nearest(options.between[1]):
             raise UserError(
-                f"A GIF lasts at most {MAX_GIF_SECONDS} s, and {name} is {seconds:.0f} s. Choose {other}."
+                f"There are not two checkpoints between steps {options.between[0]:,} and "
+                f"{options.between[1]:,}. This run goes from {run.steps[0]:,} to {run.steps[-1]:,}."
+            )
+        notes = tuple(notes_of(run, options.note))
+        return Staging(options.between, options.natural_order, aspect=options.aspect, notes=notes)
+
+    @property
+    def _is_cut(self) -> bool:
+        return self.options.length is not None or self.options.aspect != WIDE
+
+    def _film(self, chapters: Sequence[str]) -> list[Pick]:
+        return self.editor.cut_to_length(chapters) if self._is_cut else list(map(Pick, chapters))
+
+    def _possible_picks(self, names: Sequence[str]) -> list[Pick]:
+        """Which beats a cut keeps depends on the speech, so until that is made, all of them count."""
+        if not (self._is_cut and FILM in names):
+            return self.picks(names)
+        chapters = selection.with_own_chapters(self.scenes(FILM), self.options)
+        return [*map(Pick, (SHORT, *chapters)), *self.picks([name for name in names if name != FILM])]
+
+    def _possible_beats(self, names: Sequence[str]) -> list[Beat]:
+        return self.editor.beats_of(self._possible_picks(names))
+
+    def _key(self, names: Sequence[str], beats: Sequence[Beat]) -> str:
+        picks = self._possible_picks(names)
+        # Files count by their content, not by their names.
+        options = replace(self.options, theme="", script=None, voice="", logo=None, chapter=(), after=())
+        code = [drawing_code(self.catalogue[pick.scene].storyboard) for pick in picks]
+        code.append(code_key("render.video.renderer"))
+        voice = self.voice.key if beats else None
+        # A beat's picture depends on the length of the others in its scene.
+        timing = self.editor.beats_of([Pick(pick.scene) for pick in picks])
+        return key_of(
+            self.subject.key, picks, options, self.theme, self.staging, self.language, timing, voice, code
+        )
+
+    def _files(self, out: Path, main: Path, names: Sequence[str], beats: Sequence[Beat]) -> list[Path]:
+        if self.options.format == "mp4":
+            suffixes = [request.POSTER]
+            if beats:
+                suffixes.append(movie.BEAT_TIMES)
+            if any(captions.shown(beat.words) for beat in beats) and not self.options.burn_captions:
+                suffixes += movie.SUBTITLES
+            return [main, *map(main.with_suffix, suffixes)]
+        if main.parent == out:
+            return [main]
+        clips = self.editor.outline(self.picks(names)).clips
+        slides = [part.name for clip in clips for part in parts_of(clip, self.options.slides == "beat")]
+        return decks.files_in_folder(main, slides)
+
+    def _withdraw_leftovers(self, out: Path, files: Sequence[Path]) -> None:
+        """Slides that a deck no longer has, and captions that players would show over the new video."""
+        main, run = files[0], self.analysis.folder
+        if main.parent != out:
+            for path in set(main.parent.iterdir()) - set(files):
+                withdraw(run, path)
+        elif self.options.format == "mp4":
+            for path in set(map(main.with_suffix, (*movie.SUBTITLES, movie.BEAT_TIMES))) - set(files):
+                if path.exists() and not withdraw(run, path) and path.suffix in movie.SUBTITLES:
+                    self.reporter.note(
+                        f"{path} is not of this render, and players may show it. It is left as it is."
+                    )
+
+    def _say_what_differs(self, names: Sequence[str]) -> None:
+        """From what the user may expect."""
+        options = self.options
+        if not self.language.is_english:
+            own = request.own_scenes(self.catalogue)
+            english = translation.beats_left_in_english(options.script, self.default_script, own)
+            heard = {beat.name.partition("-")[0] for beat in self.beats(names) if beat.words}
+            if message := translation.left_in_english(self.language, [b for b in english if b in heard]):
+                self.reporter.warn(message)
+        if FILM in names and self._is_cut:
+            seconds = self.timeline([FILM]).seconds
+            if options.length is None:
+                self.reporter.note(
+                    f"In {options.aspect} the film is its longest short cut, of {seconds:.0f} s."
+                )
+            elif seconds < options.length - 1:
+                self.reporter.warn(
+                    f"This film has only enough to show for {seconds:.0f} s, so it ends there."
+                )
+
+    def _write(self, names: Sequence[str], main: Path, scratch: Path) -> None:
+        timeline, kind = self.timeline(names), self.options.format
+        credits = self.theme.credits
+        tags = Tags(
+            credits.title or self.title, ", ".join(credits.authors), translation.track_tag(self.language)
+        )
+        titles = {c.scene: words.term(self.catalogue[c.scene].title) for c in timeline.chapters}
+        said = {beat.name: captions.shown(beat.words) for beat in self.beats(names)}
+        if kind == "gif":
+            self._write_gif(names, main, scratch)
+        elif kind == "mp4":
+            tags = movie.with_chapters(tags, timeline, titles)
+            movie.write_movie(main, timeline, self.shots(timeline), tags, scratch, self.reporter)
+            if said:
+                movie.write_beat_times(main.with_suffix(movie.BEAT_TIMES), timeline, said)
+        else:
+            slides = slides_of(timeline, self.shots(timeline), self.options.slides == "beat", titles, said)
+            deck = Deck(slides, tags.title, tags.authors, self.theme.background, self.staging.frame)
+            decks.write_deck(main, deck, tags, scratch, self.reporter)
+
+    def _write_gif(self, names: Sequence[str], target: Path, scratch: Path) -> None:
+        def draw(grade: Grade) -> list[Path]:
+            timeline = self.timeline(names, grade.fps)
+            parts = segments.cut(timeline, self.shots(timeline, grade.width))
+            return segments.draw(parts, f"Drawing {target.stem}", self.reporter)
+
+        seconds = self.timeline(names).seconds
+        if seconds > MAX_GIF_SECONDS:
+            other = "a chapter, or a --length" if FILM in names else "a shorter clip"
+            raise UserError(
+                f"A GIF lasts at most {MAX_GIF_SECONDS} s, and {target.stem} is {seconds:.0f} s. "
+                f"Choose {other}."
             )
         asked = Grade(self.options.width, self.options.frame_rate)
         with replacing(target) as partial:
             grade = fit_gif(partial, asked, self.options.max_bytes, draw, scratch)
         if grade != asked:
             self.reporter.note(f"To fit {self.options.max_size}, {target.name} has {grade.given_up(asked)}.")
-
-    def _write_pptx(self, name: str, scenes: Sequence[str], target: Path, scratch: Path) -> None:
-        from .slides import Slide, write_deck
-
-        slides = []
-        for scene in scenes:
-            clip = scratch / f"{scene}.mp4"
-            self._write_mp4(scene, [scene], clip, scratch)
-            notes = "\n".join(captions.shown(beat.words) for beat in self.beats([scene]) if beat.words)
-            slides.append(Slide(self.catalogue[scene].title, clip, clip.with_suffix(POSTER), notes))
-        with replacing(target) as partial:
-            write_deck(partial, slides, self.title, self.theme.background)

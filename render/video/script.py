@@ -1,9 +1,10 @@
-"""The narration script: named beats, with placeholders for a run's facts."""
+"""The narration: named beats, with placeholders for a run's facts."""
 
 import re
+from collections import ChainMap
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from jinja2 import StrictUndefined, TemplateSyntaxError, nodes
@@ -11,18 +12,20 @@ from jinja2.sandbox import SandboxedEnvironment
 
 from ...assets.theme import FOLDER
 from ...core.errors import UserError, as_choice, unknown
-from ...core.files import read_text, user_path, write_bytes
-from ...scenes.engine.typeface import undrawable
-from ...story.labels import as_prose
+from ...core.files import user_path, write_bytes
+from ...story.language import current
 from . import captions
 from .captions import Word
+from .script_file import SHORTEST_BEAT, Section, read_script_file
 
 DEFAULT = FOLDER / "script.txt"
-MAX_BEAT_CHARACTERS = 3000
-SHORTEST_BEAT, LONGEST_BEAT = 2.0, 120.0
+COMPARISON = FOLDER / "compare.txt"
+ONE_RUN = (DEFAULT, *sorted(set(FOLDER.glob("*.txt")) - {DEFAULT, COMPARISON}))
+"""The files that hold the words of every scene about one run."""
 MAX_MINUTES = 30
+# Beats that scripts written for earlier versions may name, each with the one that now has its place.
+REPLACED = {"circuit.split": "circuit.delete", "circuit.fade": "circuit.control"}
 
-_HEADER = re.compile(r"\[\s*([^\s\]]+)(?:\s+(\d+(?:\.\d+)?)\s*s)?\s*\]", re.IGNORECASE)
 _TWO_WAYS = re.compile(r"\{([^{}|]*)\|([^{}|]*)\}")
 _WORD = re.compile(r"(?:\{[^{}]*\}|\S)+")
 # A script can name facts and choose between sentences. It cannot call, loop, or look inside a value.
@@ -38,28 +41,86 @@ class Beat:
     least_seconds: float
     words: tuple[Word, ...]
 
-
-@dataclass(frozen=True)
-class _Section:
-    path: Path
-    line: int
-    seconds: float | None
-    template: str = ""
+    @property
+    def scene(self) -> str:
+        return self.name.partition(".")[0]
 
 
-def read_script(path: Path | None, facts: Mapping[str, str | bool], default: Path = DEFAULT) -> list[Beat]:
-    """The beats of every scene in order, filled with `facts`. The file at `path` overrides some or all."""
-    beats = [
-        Beat(name, section.seconds or SHORTEST_BEAT, _fill(section, facts))
-        for name, section in _merged(path, default).items()
-    ]
+def cut_facts(length: float | None) -> dict[str, bool]:
+    """What a script may ask about the length that the film is cut to."""
+    return {"brief": length is not None and length < 40, "roomy": length is None or length >= 110}
+
+
+def read_script(
+    path: Path | None,
+    facts: Mapping[str, str | bool],
+    default: Path = DEFAULT,
+    own_scenes: Collection[str] = (),
+) -> list[Beat]:
+    """The beats that apply to a run, in order, in the current language and filled with `facts`.
+
+    The file at `path` overrides some or all of them, and holds the beats of the user's `own_scenes`.
+    """
+    facts, beats = ChainMap(facts, cut_facts(None)), []  # type: ignore[arg-type]
+    for name, section in sections_of(path, default, own_scenes).items():
+        if _applies(section, facts):
+            beats.append(Beat(name, section.seconds or SHORTEST_BEAT, _fill(section, facts)))
     minutes = sum(max(beat.least_seconds, captions.reading_time(beat.words)) for beat in beats) / 60
     if minutes > MAX_MINUTES:
         raise UserError(f"{path} runs to {minutes:.1f} minutes, and the limit is {MAX_MINUTES}. Shorten it.")
     return beats
 
 
-def spoken_beats(path: Path | None) -> dict[str, bool]:
+def sections_of(
+    path: Path | None, default: Path = DEFAULT, own_scenes: Collection[str] = ()
+) -> dict[str, Section]:
+    """Each beat as the user wrote it, or else as it is translated, or else in English."""
+    sections, known = dict(english_beats(default)), {**english_beats(DEFAULT), **english_beats(COMPARISON)}
+    for name, section in read_script_file(shipped_translation(current().code)).beats.items():
+        if name in sections:
+            sections[name] = _over(section, sections[name])
+    for typed, section in read_script_file(path).beats.items():
+        scene, _, beat = typed.partition(".")
+        if scene in own_scenes and beat:
+            sections[typed] = section
+        elif (name := _known_beat(typed, known, section)) in sections:
+            sections[name] = _over(section, sections[name])
+    return sections
+
+
+@cache
+def english_beats(default: Path) -> Mapping[str, Section]:
+    files = ONE_RUN if default == DEFAULT else [default]
+    return {name: section for file in files for name, section in read_script_file(file).beats.items()}
+
+
+def shipped_translation(code: str) -> Path | None:
+    files = (FOLDER / "languages" / f"{name}.txt" for name in (code, code.partition("_")[0]))
+    return next((file for file in files if file.is_file()), None)
+
+
+def _over(section: Section, usual: Section) -> Section:
+    """A user's condition can only narrow the usual one, without which the picture cannot be drawn."""
+    conditions = [f"({condition})" for condition in (usual.condition, section.condition) if condition]
+    return replace(section, seconds=section.seconds or usual.seconds, condition=" and ".join(conditions))
+
+
+def _known_beat(name: str, known: Collection[str], section: Section) -> str:
+    if name not in known and name in REPLACED:
+        raise UserError(
+            f"{section.where}: the film no longer has {name}. In its place, {REPLACED[name]} shows something "
+            "else. Delete this beat to use the new words, or rename it and reword it."
+        )
+    try:
+        return as_choice("beat", name, known, section.where)
+    except UserError as error:
+        cause = str(error).partition(" Choose from")[0]
+        if any(beat.startswith(f"{name.partition('.')[0]}.") for beat in known):
+            raise UserError(f"{cause} `grokfilm script` writes out every beat.") from None
+        raise UserError(f"{cause} If it is of your own chapter, add --chapter mine.py:Class.") from None
+
+
+def spoken_beats(path: Path | None, own_scenes: Collection[str] = ()) -> dict[str, bool]:
     """The beats of a sound script that have words for some run, and whether they do for every run."""
 
     def speaks(body: Sequence[nodes.Node], branches: Callable[[Iterable[bool]], bool]) -> bool:
@@ -70,26 +131,25 @@ def spoken_beats(path: Path | None) -> dict[str, bool]:
             for node in body
         )
 
-    bodies = {name: _JINJA.parse(section.template).body for name, section in _merged(path, DEFAULT).items()}
-    return {name: speaks(body, all) for name, body in bodies.items() if speaks(body, any)}
-
-
-def check_drawable(beats: Sequence[Beat]) -> None:
-    """For captions that are drawn into the picture."""
-    for beat in beats:
-        if letter := undrawable(captions.shown(beat.words)):
-            raise UserError(
-                f"The typeface has no {letter!r}, for the beat {beat.name}. "
-                "Reword it, or leave out --burn-captions for subtitles that the player draws."
-            )
+    return {
+        name: not section.condition and speaks(_parsed(section.text).body, all)
+        for name, section in sections_of(path, DEFAULT, own_scenes).items()
+        if speaks(_parsed(section.text).body, any)
+    }
 
 
 def write_out(path: Path, default: Path = DEFAULT) -> Path:
-    """Copy a script for editing. An existing file is never replaced."""
+    """Copy a script for editing."""
+    files = ONE_RUN if default == DEFAULT else [default]
+    return write_new(path, "\n".join(file.read_text(encoding="utf-8") for file in files))
+
+
+def write_new(path: Path, text: str) -> Path:
+    """An existing file is never replaced."""
     path = user_path(path)
     if path.exists():
         raise UserError(f"{path} already exists. Edit it, or choose another name.")
-    write_bytes(path, default.read_bytes())
+    write_bytes(path, text.encode())
     return path
 
 
@@ -97,48 +157,21 @@ def words_of(text: str) -> tuple[Word, ...]:
     return tuple(Word(_TWO_WAYS.sub(r"\1", word), _TWO_WAYS.sub(r"\2", word)) for word in _WORD.findall(text))
 
 
-def _merged(path: Path | None, default: Path) -> dict[str, _Section]:
-    usual = _sections(default, None)
-    own = _sections(path, usual) if path else {}
-    return usual | {name: replace(s, seconds=s.seconds or usual[name].seconds) for name, s in own.items()}
+def _applies(section: Section, facts: Mapping[str, str | bool]) -> bool:
+    if not section.condition:
+        return True
+    return bool(_fill(replace(section, text="{% if " + section.condition + " %}yes{% endif %}"), facts))
 
 
-def _sections(path: Path, known: Collection[str] | None) -> dict[str, _Section]:
-    sections: dict[str, _Section] = {}
-    name = None
-    for number, line in enumerate(map(as_prose, read_text(path).splitlines()), 1):
-        where = f"{path}, line {number}"
-        if line.startswith("["):
-            header = _HEADER.match(line)
-            if not header:
-                raise UserError(f"{where}: a beat starts like [task.clock] or [task.clock 3s].")
-            name, seconds = header[1], float(header[2]) if header[2] else None
-            if known is not None:
-                name = as_choice("beat", name, known, where)
-            if name in sections:
-                raise UserError(f"{where}: {name} is already on line {sections[name].line}. Keep one.")
-            if seconds is not None and not SHORTEST_BEAT <= seconds <= LONGEST_BEAT:
-                raise UserError(f"{where}: a beat lasts from {SHORTEST_BEAT:g}s to {LONGEST_BEAT:g}s.")
-            sections[name], line = _Section(path, number, seconds), line[header.end() :]
-        line = re.sub(r"^\s*#.*|\s#\s.*", "", line)
-        if name is not None:
-            sections[name] = replace(sections[name], template=f"{sections[name].template}{line}\n")
-            if len(sections[name].template) > MAX_BEAT_CHARACTERS:
-                raise UserError(f"{where}: {name} is over the limit of {MAX_BEAT_CHARACTERS:,} characters.")
-        elif line:
-            raise UserError(f"{where}: these words come before any beat. Put a line like [task.clock] first.")
-    return sections
-
-
-def _fill(section: _Section, facts: Mapping[str, str | bool]) -> tuple[Word, ...]:
+def _fill(section: Section, facts: Mapping[str, str | bool]) -> tuple[Word, ...]:
     def mistake(line: int, message: str) -> UserError:
         return UserError(f"{section.path}, line {section.line + line - 1}: {message}")
 
     try:
-        tree = _parsed(section.template)
+        tree = _parsed(section.text)
         _check(tree, facts, mistake)
         named = {node.name: facts[node.name] for node in tree.find_all(nodes.Name)}
-        words = words_of(_compiled(section.template).render(named))
+        words = words_of(_compiled(section.text).render(named))
     except TemplateSyntaxError as error:
         reason = str(error.message).rstrip(".")
         raise mistake(error.lineno, f"{reason}; {_RULE}") from None

@@ -2,110 +2,74 @@
 
 import logging
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
-from fractions import Fraction
-from functools import cached_property
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from importlib import import_module
 from itertools import accumulate, pairwise
 from pathlib import Path
 
-from ...analysis.results import Analysis
-from ...assets.theme import Theme
-from ...core.freshness import code_key, key_of
 from ...core.memory import recycling
-from ...core.products import Product
 from ...core.progress import Reporter
 from ...core.workers import work_in_bulk
-from ...scenes.catalogue import Staging
-from ...scenes.comparison import Comparison
-from ...scenes.engine.cues import Cues
-from .captions import Caption
-from .timeline import Timeline
+from ...scenes import joins
+from ...story.language import in_language
+from .shot import Segment, Shot, Still
+from .timeline import Clip, Join, Timeline, frames_in
 
 SEGMENT_FRAMES = 120
 
 
-def drawing_code(storyboard: str) -> str:
-    """Stands for one chapter's code, so that editing it redraws no other."""
-    return code_key("render.video.frames", f"scenes.chapters.{storyboard.partition('.')[0]}")
-
-
-@dataclass(frozen=True, eq=False)
-class Shot:
-    """Everything that a scene's frames depend on. Shots with the same key are equal."""
-
-    subject: Analysis | Comparison
-    scene: str
-    storyboard: str
-    cues: Cues
-    theme: Theme
-    staging: Staging
-    width: int
-    fps: Fraction
-    lossless: bool = False
-    captions: tuple[Caption, ...] = ()
-    """To burn in."""
-
-    @property
-    def height(self) -> int:
-        return 2 * round(self.width * 9 / 32)
-
-    @cached_property
-    def key(self) -> str:
-        rest = [getattr(self, field.name) for field in fields(self) if field.name != "subject"]
-        return key_of(self.subject.key, rest, drawing_code(self.storyboard))
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Shot) and self.key == other.key
-
-    def __hash__(self) -> int:
-        return hash(self.key)
-
-
-@dataclass(frozen=True)
-class Segment:
-    shot: Shot
-    moments: tuple[tuple[float, float], ...]
-    """Each frame's time and opacity. With none, this is the scene's poster."""
-
-    @property
-    def path(self) -> Path:
-        return self.product.files[0]
-
-    @cached_property
-    def product(self) -> Product:
-        subject = self.shot.subject
-        run = subject.runs[0] if isinstance(subject, Comparison) else subject
-        name = f"{self.shot.scene}-{key_of(self.shot.key, self.moments)}.{'mp4' if self.moments else 'png'}"
-        # Beside the measures, so that it goes when they do.
-        return Product(run.folder, [run.measures_folder.with_name("segments") / name])
-
-
 def cut(timeline: Timeline, shots: Sequence[Shot]) -> list[Segment]:
-    """A scene is cut the same way alone and in the film, so that each reuses the other's frames."""
-    segments = []
-    ramp = [(i + 0.5) / timeline.fade for i in range(timeline.fade)]
-    for chapter, shot in zip(timeline.chapters, shots, strict=True):
-        times = [float(frame / timeline.fps) for frame in range(chapter.frames)]
-        count = math.ceil(chapter.frames / SEGMENT_FRAMES)
-        edges = pairwise(chapter.frames * i // count for i in range(count + 1))
-        segments.append(Segment(shot, tuple((0.0, opacity) for opacity in ramp)))
-        segments += [Segment(shot, tuple((t, 1.0) for t in times[start:end])) for start, end in edges]
-        segments.append(Segment(shot, tuple((times[-1], opacity) for opacity in reversed(ramp))))
-    return segments[1:-1]
+    segments: list[Segment] = []
+    for clip, shot in zip(timeline.clips, shots, strict=True):
+        segments += segments_of(clip, shot, segments[-1] if segments else None)
+    return segments
 
 
-def poster_of(shot: Shot) -> Segment:
-    return Segment(replace(shot, captions=()), ())
+def segments_of(clip: Clip, shot: Shot, before: Segment | None) -> list[Segment]:
+    """A beat is cut the same way alone, in a deck and in the film, so that each reuses the others' frames."""
+    segments = _join(clip, shot, before) if before else []
+    for frames in list(clip.beats.values()) or [clip.frames]:
+        count = math.ceil(len(frames) / SEGMENT_FRAMES)
+        edges = pairwise(len(frames) * part // count for part in range(count + 1))
+        segments += [_segment(shot, frames[start:end]) for start, end in edges]
+    return segments
 
 
-def draw(segments: Sequence[Segment], label: str, reporter: Reporter) -> list[Path]:
-    if missing := [segment for segment in segments if not segment.product.is_fresh()]:
-        with reporter.task(label, sum(len(segment.moments) for segment in missing)) as advance:
+def _join(clip: Clip, shot: Shot, before: Segment) -> list[Segment]:
+    if clip.join is Join.DISSOLVE:
+        first = _segment(shot, [clip.frames.start] * clip.join.frames(shot.fps))
+        return [replace(first, dissolves_from=(before.shot, before.times[-1]))]
+    if clip.join is Join.TRAVEL:
+        end = round(before.times[-1] * shot.fps) + 1
+        way_out = range(end, end + frames_in(joins.LEAD_OUT, shot.fps))
+        return [_segment(before.shot, way_out), _segment(shot, range(-frames_in(joins.LEAD_IN, shot.fps), 0))]
+    return []
+
+
+def _segment(shot: Shot, frames: Iterable[int]) -> Segment:
+    return Segment(shot, tuple(float(frame / shot.fps) for frame in frames))
+
+
+def poster_of(shot: Shot) -> Still:
+    return Still(replace(shot, captions=()))
+
+
+def still_of(clip: Clip, shot: Shot) -> Still:
+    """A whole scene's poster, or else the last frame."""
+    if len(clip.frames) == clip.chapter.frames:
+        return poster_of(shot)
+    return replace(poster_of(shot), time=float(clip.frames[-1] / shot.fps))
+
+
+def draw(parts: Sequence[Segment | Still], label: str, reporter: Reporter) -> list[Path]:
+    # A part that is used twice is drawn once.
+    missing = list({part.path: part for part in parts if not part.product.is_fresh()}.values())
+    if missing:
+        with reporter.task(label, sum(map(_frames, missing))) as advance:
             for done in accumulate(work_in_bulk(_draw_one, missing)):
                 advance(done, "")
-    return [segment.path for segment in segments]
+    return [part.path for part in parts]
 
 
 def load_manim() -> None:
@@ -117,11 +81,18 @@ def load_manim() -> None:
     root.handlers[:] = handlers
 
 
-def _draw_one(segment: Segment) -> int:
-    load_manim()
-    from .frames import write_poster, write_segment
+def _frames(part: Segment | Still) -> int:
+    return len(part.times) if isinstance(part, Segment) else 1
 
-    with recycling():
-        (write_segment if segment.moments else write_poster)(segment)
-    segment.product.sign()
-    return len(segment.moments)
+
+def _draw_one(part: Segment | Still) -> int:
+    load_manim()
+    from .worker import write_segment, write_still
+
+    with recycling(), in_language(part.shot.language):
+        if isinstance(part, Segment):
+            write_segment(part)
+        else:
+            write_still(part)
+    part.product.sign()
+    return _frames(part)

@@ -1,12 +1,16 @@
 """Who speaks the script: a Piper voice, the user's recordings, or nobody."""
 
+import atexit
 import io
 import json
+import os
 import re
+import shutil
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
+from tempfile import mkdtemp
 from typing import Any
 
 import numpy as np
@@ -15,13 +19,25 @@ from ...core.errors import UserError, nearest, unknown
 from ...core.files import user_path, write_bytes
 from ...core.freshness import file_digest, key_of
 from ...core.products import CACHE, Product
+from ...story.language import current
 from . import captions
 from .captions import Words
 from .encoder import SAMPLE_RATE, decode_audio
 from .options import DEFAULT_VOICE
-from .script import LONGEST_BEAT, MAX_MINUTES, Beat, spoken_beats
+from .script import MAX_MINUTES, Beat, spoken_beats
+from .script_file import LONGEST_BEAT
 
 REPOSITORY = "rhasspy/piper-voices"
+USUAL_VOICES = {
+    "en": DEFAULT_VOICE,
+    "de": "de_DE-thorsten-medium",
+    "es": "es_ES-davefx-medium",
+    "fr": "fr_FR-siwis-medium",
+    "it": "it_IT-paola-medium",
+    "pt": "pt_BR-faber-medium",
+}
+# espeak, which turns words into sounds for Piper, keeps paths in 160 bytes, and adds its files' names.
+LONGEST_ESPEAK_PATH = 120
 # Piper's voices were recorded reading books, a little slower than suits a film.
 PACE = 0.96
 SENTENCE_PAUSE, CLAUSE_PAUSE = 0.3, 0.12
@@ -58,6 +74,10 @@ class Voice:
 
     def load(self) -> None:
         """Fail now, rather than after training, if the voice cannot be had."""
+
+    def missing(self, beats: Iterable[str]) -> list[str]:
+        """Those of these beats that the voice cannot speak."""
+        return []
 
     def check(self, beats: Sequence[str]) -> None:
         """Fail if any of these beats cannot be spoken."""
@@ -122,19 +142,42 @@ class Piper(Voice):
 
     @cached_property
     def _model(self) -> Any:
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         import onnxruntime
         from joblib import cpu_count
         from piper import PiperConfig, PiperVoice
 
-        model, config = voice_files(self.name)
+        (model, config), espeak_data = voice_files(self.name), _espeak_data()
+        onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         # Left to itself it takes every core of the machine, whatever this process is allowed.
         options.intra_op_num_threads = cpu_count(only_physical_cores=True)
         try:
             session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
-            return PiperVoice(session, PiperConfig.from_dict(json.loads(config.read_bytes())))
+            settings = PiperConfig.from_dict(json.loads(config.read_bytes()))
+            return PiperVoice(session, settings, espeak_data_dir=espeak_data)
         except Exception as error:  # onnxruntime's errors have no common base.
             raise UserError(f"Piper cannot load the voice {self.name}: {error}") from None
+
+
+@cache
+def _espeak_data() -> Path:
+    """espeak ends the whole process if the path of its data is long, so that data gets a shorter path."""
+    from piper.phonemize_espeak import ESPEAK_DATA_DIR
+
+    if len(os.fsencode(ESPEAK_DATA_DIR)) <= LONGEST_ESPEAK_PATH:
+        return ESPEAK_DATA_DIR
+    folder = Path(mkdtemp())
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    data = folder / ESPEAK_DATA_DIR.name
+    if len(os.fsencode(data)) > LONGEST_ESPEAK_PATH:
+        raise UserError(
+            f"The voice needs a folder with a path of at most {LONGEST_ESPEAK_PATH} bytes, and both Piper's "
+            f"and {folder.parent} are longer. Set TMPDIR to a shorter one, or use --voice none."
+        )
+    # A copy, since Windows allows links only to administrators.
+    shutil.copytree(ESPEAK_DATA_DIR, data)
+    return data
 
 
 class Recordings(Voice):
@@ -208,6 +251,8 @@ def _slot(name: str) -> str:
 
 
 def choose_voice(name: str, rate: float, run: Path) -> Voice:
+    if name.lower() == "auto":
+        name = _usual_voice()
     path = user_path(name)
     if name.lower() == "none":
         return Voice(rate)
@@ -221,9 +266,19 @@ def choose_voice(name: str, rate: float, run: Path) -> Voice:
             if not file.is_file():
                 raise UserError(f"There is no file {file}. A Piper voice is NAME.onnx with NAME.onnx.json.")
     elif not _PIPER_NAME.fullmatch(name):
-        hint = unknown("voice", name, ["none", DEFAULT_VOICE])
+        hint = unknown("voice", name, ["none", "auto", DEFAULT_VOICE])
         raise UserError(f"{hint} Any Piper voice's name or .onnx file, or a folder of recordings, works too.")
     return Piper(name, rate, run)
+
+
+def _usual_voice() -> str:
+    locale = current().locale
+    if locale.language not in USUAL_VOICES:
+        raise UserError(
+            f"There is no usual voice for {locale.english_name}. With --voice, name one of {REPOSITORY} on "
+            "Hugging Face, a folder of recordings, or none."
+        )
+    return USUAL_VOICES[locale.language]
 
 
 def voice_files(name: str, download: bool = True) -> tuple[Path, Path]:
