@@ -10,7 +10,7 @@ import srt
 from grokfilm.render.video import captions
 from grokfilm.render.video.encoder import SAMPLE_RATE
 from grokfilm.render.video.script import words_of
-from grokfilm.render.video.timeline import Timeline, time_narration
+from grokfilm.render.video.timeline import Clip, Join, Timeline, time_narration
 from grokfilm.render.video.voices import Line
 
 WORDS = [
@@ -49,7 +49,11 @@ def test_beats_captions_and_sound_keep_their_order_on_whole_frames(seed):
         [(f"beat{i}", rng.uniform(2, 9), spoken_at_random(rng)) for i in range(rng.integers(1, 4))]
         for _ in range(rng.integers(1, 4))
     ]
-    timeline = Timeline([time_narration("scene", beats, fps) for beats in scenes], fps)
+    chapters = [time_narration("scene", beats, fps, int(rng.integers(40))) for beats in scenes]
+    joins = [Join.CUT, Join.TRAVEL, Join.DISSOLVE]
+    timeline = Timeline(
+        [Clip(c, range(c.frames), join) for c, join in zip(chapters, joins, strict=False)], fps
+    )
     for beats, chapter in zip(scenes, timeline.chapters, strict=True):
         spans = list(chapter.cues.beats.values())
         assert [span.start for span in spans] == [0, *(span.end for span in spans[:-1])]
