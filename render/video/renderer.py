@@ -149,7 +149,7 @@ class VideoRenderer:
                 f"There are not two checkpoints between steps {options.between[0]:,} and "
                 f"{options.between[1]:,}. This run goes from {run.steps[0]:,} to {run.steps[-1]:,}."
             )
-        notes = tuple(notes_of(run, options.note)) if hasattr(run, "marks") else ()
+        notes = tuple(notes_of(run, options.note))
         return Staging(options.between, options.natural_order, aspect=options.aspect, notes=notes)
 
     @property

@@ -70,7 +70,7 @@ def outline(text: str, bold: bool = False, fonts: Fonts = BUNDLED) -> tuple[np.n
 
     The bundled font stands in for characters that another lacks, as most lack ✓ and ⁻⁷.
     """
-    own, spare = fonts[bold], BUNDLED[bold]
+    own, spare = fonts[int(bold)], BUNDLED[int(bold)]
     glyphs, x = [np.empty(0, complex)], 0.0
     for file, characters in groupby(text, lambda character: own if _has(own, character) else spare):
         font, buffer = _font(file), hb.Buffer()

@@ -59,7 +59,7 @@ def test_without_a_voice_the_captions_remain(grokked, tmp_path):
         assert 0 < start < 0.5 < end < container.duration / av.time_base
     assert text in path.with_suffix(".vtt").read_text()
     render(grokked, "opening", tmp_path, burn_captions=True)
-    assert sorted(file.suffix for file in tmp_path.iterdir()) == [".mp4", ".png"]
+    assert sorted(file.suffix for file in tmp_path.glob("opening*")) == [".json", ".mp4", ".png"]
 
 
 def test_only_what_is_stale_is_made_again(grokked, tmp_path):
@@ -96,7 +96,7 @@ def test_a_gif_meets_its_budget_and_says_what_it_gave_up(grokked, tmp_path):
     before = (tmp_path / "plaids-loop.gif").read_bytes()
     with pytest.raises(UserError, match="over the budget"):
         plaids("1kB")
-    assert [file.read_bytes() for file in tmp_path.iterdir()] == [before]
+    assert [file.read_bytes() for file in tmp_path.glob("[!.]*")] == [before]
 
 
 def test_a_deck_has_a_chapter_a_slide(memorised, tmp_path):
