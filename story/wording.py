@@ -8,6 +8,10 @@ from ..analysis.results import Analysis
 from . import labels
 
 NO_SPLIT = "The split is not known, so training and test cannot be told apart."
+MAX_LISTED = 12
+COUNTS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight")
+# ReLU goes without saying.
+ACTIVATIONS = {"ReLU": None, "square": "quadratic activation"}
 PLAIN_DIGITS = {raised: plain for plain, raised in labels.SUPERSCRIPTS.items()}
 ESCAPES = {
     **{sign: "\\" + sign for sign in "&%$#_{}"},
@@ -42,16 +46,52 @@ def signed(value: float, decimals: int) -> str:
 
 def featured_sum(run: Analysis) -> str:
     ring, kind = run.arithmetic, "training" if run.trained[run.pair] else "unseen"
-    return f"the {kind} {ring.words.noun} {ring.written(*run.pair, run.answer)} (mod {run.modulus})"
+    noun = f"{kind} {ring.words.noun}" if run.has("split") else ring.words.noun
+    wrapped = f" (mod {run.modulus})" if ring.is_modular else ""
+    return f"the {noun} {ring.written(*run.pair, run.answer)}{wrapped}"
+
+
+def network(run: Analysis, plural: bool = False) -> str:
+    """Such as: one-layer transformer, two-layer transformer with LayerNorm and GELU, or just network."""
+    built, s = run.architecture, "s" if plural else ""
+    if built.family not in ("transformer", "mlp"):
+        return f"network{s}"
+    count = COUNTS[built.layers] if built.layers < len(COUNTS) else str(built.layers)
+    activation = ACTIVATIONS.get(built.activation or "", built.activation)
+    if built.family == "mlp":
+        name = f"{count}-hidden-layer MLP{s}" if built.layers else f"MLP{s}"
+    else:
+        name = f"{count}-layer transformer{s}" if built.layers else f"transformer{s}"
+    features = [built.norm, activation, "constant attention" if built.constant_attention else None]
+    return f"{name} with {labels.listed(filter(None, features))}" if any(features) else name
+
+
+def with_article(noun: str) -> str:
+    return f"{'an' if noun.startswith(('eight', 'MLP')) else 'a'} {noun}"
 
 
 def model(run: Analysis) -> str:
-    return f"a one-layer transformer trained on {run.trained.mean():.0%} of {table(run)}"
+    """Such as: a one-layer transformer trained on 30% of the sums (a + b) mod 113."""
+    if not run.has("logits"):
+        return f"a run of {run.method}" if run.method else "the logged run"
+    share = train_share(run)
+    data = table(run) if share is None else f"{share:.0%} of {table(run)}"
+    text = f"{with_article(network(run))} trained on {data}"
+    return f"{text} ({run.method})" if run.method else text
+
+
+def train_share(run: Analysis) -> float | None:
+    if not run.has("logits", "split"):
+        return None
+    training, test = pair_counts(run)
+    return training / (training + test)
 
 
 def table(run: Analysis) -> str:
     ring = run.arithmetic
-    return f"the {ring.words.noun}s {'' if ring.has_rule else 'with '}{ring.formula}"
+    if not ring.has_rule:
+        return f"the {nouns(run)} with {ring.formula}"
+    return f"the {nouns(run)} {'' if ring.is_modular else 'of '}{ring.formula}"
 
 
 def nouns(run: Analysis) -> str:
@@ -61,7 +101,7 @@ def nouns(run: Analysis) -> str:
 def pair_counts(run: Analysis) -> tuple[int, int]:
     """Of training and of test pairs. A hole in the table is neither."""
     training = int(run.trained.sum())
-    return training, int((run.answers >= 0).sum()) - training
+    return training, int(run.arithmetic.present.sum()) - training
 
 
 def judged_pairs(run: Analysis) -> str:
@@ -83,12 +123,13 @@ def free_name(measure: str, taken: Collection[str]) -> str:
 
 def result(run: Analysis) -> str:
     """What the circuit's waves are waves in."""
-    return "the discrete logarithm of " * run.arithmetic.multiplies + run.arithmetic.line_names[2]
+    written = run.arithmetic.line_names[2]
+    return f"the discrete logarithm of {written}" if run.arithmetic.is_logarithmic else written
 
 
 def ring_order(run: Analysis) -> str:
     ring = run.arithmetic
-    if ring.multiplies:
+    if ring.is_logarithmic:
         return f"through the powers of {ring.base}, in order of discrete logarithm, with zero last"
     return f"from 0 to {ring.modulus - 1}"
 
@@ -110,6 +151,8 @@ def keys(run: Analysis) -> str:
     ks = run.key_frequencies
     if not ks:
         return "The run has no key frequencies."
+    if len(ks) > MAX_LISTED:
+        return f"The {len(ks)} key frequencies are chosen with hindsight {run.at_step(run.reference)}."
     return (
         f"The key {'frequencies' if len(ks) > 1 else 'frequency'}, {labels.listed(ks)}, "
         f"{'are' if len(ks) > 1 else 'is'} chosen with hindsight {at_step(run, run.reference)}."
