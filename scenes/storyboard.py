@@ -14,7 +14,7 @@ from ..story.words import text
 from .catalogue import Staging
 from .engine.cues import Cues, Span, Track, ease, glide, steady
 from .engine.marks import TEXT, Align, Label
-from .engine.stage import Stage
+from .engine.stage import M, Stage
 from .panels import Clock, Curves, PhaseBar, StepCounter, Table
 from .panels.panel import Panel
 
@@ -58,7 +58,13 @@ class Storyboard(Stage):
                 )
         return [self.cues.beats[name] for name in names.split()]
 
-    def follow(self, panel: Any, during: Span | None, at: complex, *tracks: Track) -> None:
+    def add(self, mobject: M, at: complex | None = None, scale: float = 1) -> M:
+        for part in mobject.get_family():
+            if isinstance(part, Curves):
+                part.annotate(self.staging.notes)
+        return super().add(mobject, at, scale)
+
+    def follow(self, panel: Any, during: Span | None, at: complex | None = None, *tracks: Track) -> None:
         """Bring on a panel that shows the current step; at once, if there is no `during`."""
         self.add(panel, at) if during is None else self.enter(panel, during, at)
         self.drive(panel, panel.show, self.step, *tracks)

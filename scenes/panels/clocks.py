@@ -9,6 +9,7 @@ from ...analysis.results import Analysis
 from ...assets.theme import Theme
 from ...core.errors import UserError
 from ...core.layout import dial, grid
+from ...story.words import text
 from ..engine.marks import TEXT
 from .panel import Panel
 
@@ -17,7 +18,8 @@ CAPTION = 46
 
 def _require_clocks(analysis: Analysis) -> None:
     if not analysis.clocks:
-        raise UserError("This run has no key frequencies, so it has no clocks to show.")
+        reason = analysis.lacks("keys", "embedding") or "the run has no key frequencies"
+        raise UserError(f"There are no clocks to show: {reason}.")
 
 
 class Clock(Panel):
@@ -89,10 +91,10 @@ class Clocks(Panel):
         for clock, centre in zip(self.clocks, self.centres, strict=True):
             self.add(clock.shift(self.anchor.place(centre)))
             is_control = clock.k not in analysis.key_frequencies
-            text = f"unused: {clock.k}" if is_control else f"frequency {clock.k}"
-            text = text if self.side >= 180 else str(clock.k)
+            caption = text("panels.unused" if is_control else "panels.frequency", k=clock.k)
             at, size = centre - (self.side + CAPTION) / 2 * 1j, 44 if self.side > 500 else TEXT
-            self.captions.append(self.label(text, at, size=size))
+            label = self.label(caption, at, size=size)
+            self.captions.append(label if self.side >= 190 else label.write(str(clock.k)))
 
     def show(self, step: float) -> Self:
         for clock in self.clocks:

@@ -7,6 +7,9 @@ import numpy as np
 from ...analysis.results import Analysis
 from ...assets.theme import Theme
 from ...core.layout import spread
+from ...story.labels import whole
+from ...story.words import term, text
+from ..engine.marks import SMALLEST
 from .panel import Panel
 
 
@@ -15,11 +18,11 @@ class StepCounter(Panel):
 
     def __init__(self, analysis: Analysis, theme: Theme | None = None, size: float = 48) -> None:
         super().__init__(analysis, theme)
-        self.number = self.label(f"{analysis.steps[-1]:,}", 0, self.theme.ink, size, "right")
-        self.label("step", -self.number.span - 0.3 * size, size=size, align="right")
+        self.number = self.label(whole(analysis.steps[-1]), 0, self.theme.ink, size, "right")
+        self.word = self.label(text("panels.step"), -self.number.span - 0.3 * size, size=size, align="right")
 
     def show(self, step: float) -> Self:
-        self.number.write(f"{self.analysis.steps[self.analysis.nearest(step)]:,}")
+        self.number.write(whole(self.analysis.steps[self.analysis.nearest(step)]))
         return self
 
 
@@ -35,9 +38,13 @@ class PhaseBar(Panel):
         for (left, right), colour in zip(self.spans, colours, strict=True):
             self.shape(colour, opacity=0.25).boxes(left - 5j, right + 5j)
         self.lit = [self.shape(colour) for colour in colours]
-        self.names = [self.label(phase.name, 0, c) for phase, c in zip(phases, colours, strict=True)]
-        sizes = [name.span + 28 for name in self.names]
-        centres = spread(self.spans.mean(1), sizes, -width / 2 - 14, width / 2 + 14)
+        self.names = [self.label(term(phase.name), 0, c) for phase, c in zip(phases, colours, strict=True)]
+        if sum(name.span + 28 for name in self.names) > width + 28:
+            for name in self.names:
+                name.size = SMALLEST
+                name.write(name.text)
+        sizes = [name.span + min(28, name.size - 6) for name in self.names]
+        centres = spread(self.spans.mean(1), sizes, -width / 2 - 11, width / 2 + 11)
         for name, x in zip(self.names, centres, strict=True):
             name.write(name.text, x - 33j)
         self.cursor = self.shape(self.theme.ink, line=5)

@@ -6,6 +6,7 @@ from typing import Self
 from ...analysis.results import Analysis
 from ...assets.theme import Theme, ramp
 from ...core.layout import grid
+from ...story.words import text
 from .panel import Panel
 
 CAPTION = 44
@@ -29,18 +30,20 @@ class Plaids(Panel):
         slots: Sequence[int] | None = None,
     ) -> None:
         super().__init__(analysis, theme)
+        self.require("neurons")
         slots = self.slots = list(slots or range(len(analysis.neurons)))
-        captions = captions and grid(len(slots), width, height, CAPTION)[0] >= 150
-        self.side, self.centres = grid(len(slots), width, height, CAPTION * captions, 24 if captions else 14)
+        captions = captions and grid(len(slots), width, height, CAPTION)[0] >= 180
+        self.side, self.centres = grid(len(slots), width, height, *((CAPTION, 24) if captions else (0, 14)))
         self.orders = [analysis.plaid_order(s, natural) for s in slots]
         self.ramp = ramp(self.theme.positive)
         self.maps = [self.heatmap(self.side, centre, smooth=True) for centre in self.centres]
         self.captions = []
         for slot, centre in zip(slots if captions else (), self.centres, strict=False):
-            k, text = analysis.plaid_frequency(slot), f"neuron {analysis.neurons[slot]}"
-            if k in analysis.key_frequencies and self.side >= 290:
-                text += f" · clock {k}"
-            self.captions.append(self.label(text, centre - (self.side + CAPTION + 6) / 2 * 1j))
+            k = analysis.plaid_frequency(slot)
+            has_room = k in analysis.key_frequencies and self.side >= 320
+            words = "panels.neuron_and_clock" if has_room else "panels.neuron"
+            caption = text(words, neuron=str(analysis.neurons[slot]), k=k)
+            self.captions.append(self.label(caption, centre - (self.side + CAPTION + 6) / 2 * 1j))
         self.show(analysis.steps[analysis.reference])
 
     def show(self, step: float) -> Self:

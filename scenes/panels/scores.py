@@ -27,6 +27,7 @@ class Scores(Panel):
         answer: int | None = None,
     ) -> None:
         super().__init__(analysis, theme)
+        self.require("logits")
         p, self.answer = analysis.modulus, analysis.answer if answer is None else answer
         self.series = analysis.logits - analysis.logits.mean(1, keepdims=True)
         self.gain = gain or 250 / np.abs(self.series).max()

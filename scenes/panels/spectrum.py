@@ -6,16 +6,31 @@ import numpy as np
 
 from ...analysis.results import Analysis
 from ...assets.theme import Theme
+from ...core.errors import as_choice
 from ...core.layout import round_ticks, spread
+from ...story.charts import named_keys
+from ...story.labels import localised
+from ...story.words import text
 from .panel import Panel
 
-TITLES = {"embedding": "Input weights, by frequency", "neuron_logit": "Output weights, by frequency"}
+NEEDS = {"embedding": "embedding", "neuron_logit": "readout", "logits": "logits"}
+
+
+def spectra_of(run: Analysis) -> list[str]:
+    """The values of `matrix` that suit this run. The logits stand in where there is no readout."""
+    wanted = ("embedding", "neuron_logit" if run.has("readout") else "logits")
+    return [matrix for matrix in wanted if run.has("ring", NEEDS[matrix])]
+
+
+def norms_of(run: Analysis, matrix: str) -> np.ndarray:
+    """[checkpoint, frequency]"""
+    return np.nan_to_num(run.measures.spectrum_embedding if matrix == "embedding" else run.spectrum)
 
 
 class Spectrum(Panel):
     """Bars on a scale fixed over the run. The key frequencies are coloured and named.
 
-    `matrix` is "neuron_logit" for W_L or "embedding" for W_E.
+    `matrix` is "neuron_logit" for W_L or "embedding" for W_E. A network with no W_L shows its logits' waves.
     """
 
     def __init__(
@@ -27,7 +42,11 @@ class Spectrum(Panel):
         matrix: str = "neuron_logit",
     ) -> None:
         super().__init__(analysis, theme)
-        norms = getattr(analysis.measures, f"spectrum_{matrix}")
+        matrix = as_choice("matrix", matrix, NEEDS)
+        if matrix != "embedding":
+            matrix = "neuron_logit" if analysis.has("readout") else "logits"
+        self.require("ring", NEEDS[matrix])
+        norms = norms_of(analysis, matrix)
         count, self.floor = norms.shape[1], -height / 2 * 1j
         self.heights = norms / norms.max() * height
         self.feet = (np.arange(count) + 0.5) * width / count - width / 2 + self.floor
@@ -37,11 +56,11 @@ class Spectrum(Panel):
         levels = self.floor + 1j * marks / norms.max() * height
         self.shape(self.theme.grid).boxes(levels - width / 2 - 0.75j, levels + width / 2 + 0.75j)
         for mark, level in zip(marks, levels, strict=True):
-            self.label(f"{mark:g}", level - width / 2 - 16, align="right")
+            self.label(localised(f"{mark:g}"), level - width / 2 - 16, align="right")
         self.others, self.keys = self.shape(self.theme.muted, opacity=0.7), self.shape(self.theme.restricted)
-        self.label(TITLES[matrix], -width / 2 + (height / 2 + 42) * 1j, self.theme.ink, 36, "left")
+        self.label(text(f"panels.spectrum_{matrix}"), -width / 2 + (height / 2 + 42) * 1j, self.theme.ink, 36, "left")
 
-        keys = [k for k in analysis.clocks if k in analysis.key_frequencies]
+        keys = [] if analysis.uses_every_frequency else named_keys(analysis)
         named = sorted(
             {*keys, *(k for k in (1, count) if all(abs(k - key) * width / count > 60 for key in keys))}
         )
