@@ -85,7 +85,12 @@ class Box:
         return (np.abs(apart.real) <= self.width / 2) & (np.abs(apart.imag) <= self.height / 2)
 
     def overlaps(self, other: "Box") -> bool:
-        return self.left < other.right and other.left < self.right and self.bottom < other.top and other.bottom < self.top
+        return (
+            self.left < other.right
+            and other.left < self.right
+            and self.bottom < other.top
+            and other.bottom < self.top
+        )
 
     def scale_to_fit(self, room: "Box") -> float:
         return min(room.width / max(self.width, 1e-9), room.height / max(self.height, 1e-9))

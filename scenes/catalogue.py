@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from ..analysis.results import Analysis
 from ..core.errors import UserError, check_choice
 from ..core.layout import ASPECTS, Box
+from ..story import circuit_claims, phase_claims
+from ..story.charts import CHARTS, ChartEntry, own_charts
+from ..story.curves import WHOLE_RUN, Chart
 from ..story.notes import Note
 
 
@@ -21,6 +24,8 @@ class Staging:
     """One of `ASPECTS`."""
     notes: tuple[Note, ...] = ()
     """The recorder's marks and the user's notes, which every chart of curves draws."""
+    scene: str = ""
+    """The name under which the storyboard was asked for."""
 
     @property
     def frame(self) -> Box:
@@ -41,26 +46,31 @@ class Entry:
     need: Need | None = None
     loop_seconds: float | None = None
     """Set for a silent loop, which has no beats in the script."""
+    parts: tuple[str, ...] = ()
+    """What else it needs, as `Analysis.has` knows them."""
+
+    def obstacle(self, analysis: Analysis) -> str | None:
+        """Why this run cannot have the scene, in one line. None if it can."""
+        if reason := analysis.lacks(*self.parts):
+            return reason
+        if self.need and not self.need.met_by(analysis):
+            return f"it needs {self.need.what}, which this run ({analysis.story.outcome}) lacks"
+        return None
 
     def suits(self, analysis: Analysis) -> bool:
-        return self.need is None or bool(self.need.met_by(analysis))
+        return self.obstacle(analysis) is None
 
 
-def _phase(name: str) -> Need:
-    return Need(f"checkpoints of a {name} phase", lambda run: run.can_replay and run.story.phase(name))
+def _loop(title: str, name: str, *parts: str, seconds: float = 10) -> Entry:
+    return Entry(title, f"loops.{name}", SERIES, seconds, parts)
 
 
-def _has_circuit(run: Analysis) -> bool:
-    return run.key_frequencies != () and run.measures.test_accuracy[run.reference] > 0.9
-
-
-CIRCUIT = Need("a model that generalises by using clocks", _has_circuit)
-
+CIRCUIT = Need("a model that generalises by using clocks", circuit_claims.works_by_clocks)
 SERIES = Need("two checkpoints or more", lambda run: len(run.steps) > 1)
-REPLAY = Need("checkpoints that show its training", lambda run: run.can_replay)
+REPLAY = Need("checkpoints that show its training", lambda run: run.has("logits") and run.can_replay)
 LOG = Need(
     "logged losses in place of checkpoints",
-    lambda run: not run.can_replay and run.logged.keys() >= {"train_loss", "test_loss"},
+    lambda run: not REPLAY.met_by(run) and run.logged.keys() >= {"train_loss", "test_loss"},
 )
 
 CHAPTERS = {
@@ -73,53 +83,76 @@ CHAPTERS = {
         "logarithm.Logarithm",
         Need(
             "a model that multiplies by using clocks",
-            lambda run: run.arithmetic.multiplies and _has_circuit(run),
+            lambda run: run.arithmetic.is_logarithmic and CIRCUIT.met_by(run),
         ),
     ),
     "clocks": Entry("Clocks", "clocks.ClocksChapter", CIRCUIT),
     "vernier": Entry("Many clocks, one answer", "vernier.Vernier", CIRCUIT),
     "plaids": Entry("Plaids", "plaids.PlaidsChapter", CIRCUIT),
-    "memorisation": Entry("Memorisation", "memorisation.Memorisation", _phase("memorisation")),
+    "memorisation": Entry(
+        "Memorisation",
+        "memorisation.Memorisation",
+        Need("checkpoints of a memorisation phase", phase_claims.has_memorisation),
+    ),
     "circuit": Entry(
         "Circuit formation",
         "circuit.Circuit",
         Need(
             "a circuit formation phase",
-            lambda run: run.story.phase("circuit formation") and run.key_frequencies,
+            lambda run: phase_claims.has_circuit(run) and run.key_frequencies,
         ),
     ),
-    "cleanup": Entry("Cleanup", "cleanup.Cleanup", _phase("cleanup")),
+    "cleanup": Entry(
+        "Cleanup", "cleanup.Cleanup", Need("checkpoints of a cleanup phase", phase_claims.has_cleanup)
+    ),
     "summary": Entry("The whole run", "summary.Summary"),
 }
 SCENES = {
     **CHAPTERS,
-    "spectrum": Entry("The spectrum", "extras.Spectra", SERIES),
-    "progress": Entry("Progress measures", "extras.Progress", REPLAY),
-    "overview": Entry("Overview", "loops.Overview", SERIES, loop_seconds=15),
-    "clocks-loop": Entry(
-        "Clocks",
-        "loops.ClocksLoop",
-        Need("key frequencies and two checkpoints", lambda run: run.clocks and SERIES.met_by(run)),
-        loop_seconds=10,
-    ),
-    "plaids-loop": Entry("Neurons", "loops.PlaidsLoop", SERIES, loop_seconds=10),
-    "table-loop": Entry("Right answers", "loops.TableLoop", SERIES, loop_seconds=10),
-    "spectrum-loop": Entry("The spectrum", "loops.SpectrumLoop", SERIES, loop_seconds=10),
-    "curves-loop": Entry("Progress measures", "loops.CurvesLoop", SERIES, loop_seconds=10),
+    "maths": Entry("The mathematics", "maths.Maths", CIRCUIT, parts=("keys",)),
+    "spectrum": Entry("The spectrum", "extras.Spectra", SERIES, parts=("ring",)),
+    "progress": Entry("Progress measures", "extras.Progress", REPLAY, parts=("split",)),
+    "overview": _loop("Overview", "Overview", seconds=15),
+    "clocks-loop": _loop("Clocks", "ClocksLoop", "keys", "embedding"),
+    "plaids-loop": _loop("Neurons", "PlaidsLoop", "neurons"),
+    "surface-loop": _loop("A neuron’s landscape", "SurfaceLoop", "neurons", seconds=12),
+    "wall-loop": _loop("Every neuron", "WallLoop", "neurons", seconds=12),
+    "table-loop": _loop("Right answers", "TableLoop", "logits"),
+    "spectrum-loop": _loop("The spectrum", "SpectrumLoop", "ring"),
+    "curves-loop": _loop("Progress measures", "CurvesLoop"),
 }
 FILM = "film"
 NAMES = (FILM, *SCENES)
 
+CURVE = "curve-"
+"""With a chart's name after it, this names a loop of that chart: curve-gini, or curve-grad-norm."""
+CHART_LOOP = _loop("Training", "ChartLoop")
+
+
+def chart_for(scene: str, analysis: Analysis) -> Chart:
+    return _chart_entry(scene, analysis).build(analysis, WHOLE_RUN)
+
+
+def _chart_entry(scene: str, analysis: Analysis) -> ChartEntry:
+    entries = {CURVE + name: entry for name, entry in (CHARTS | own_charts(analysis)).items()}
+    if scene not in entries:
+        check_choice(
+            "curve", scene, [name for name, entry in entries.items() if not entry.obstacle(analysis)]
+        )
+    return entries[scene]
+
 
 def scenes_in(name: str, analysis: Analysis) -> list[str]:
     """The scene itself, or for the film, those chapters that this run bears out."""
-    check_choice("scene", name, NAMES)
     if name == FILM:
         return [chapter for chapter, entry in CHAPTERS.items() if entry.suits(analysis)]
-    entry = SCENES[name]
-    if entry.need and not entry.suits(analysis):
+    if name.startswith(CURVE):
+        reason = _chart_entry(name, analysis).obstacle(analysis) or CHART_LOOP.obstacle(analysis)
+    else:
+        check_choice("scene", name, NAMES)
+        reason = SCENES[name].obstacle(analysis)
+    if reason:
         raise UserError(
-            f"The scene {name!r} needs {entry.need.what}, which this run ({analysis.story.outcome}) lacks. "
-            f"Render {FILM!r} to see what did happen."
+            f"The scene {name!r} cannot be drawn: {reason}. Render {FILM!r} to see what did happen."
         )
     return [name]

@@ -52,9 +52,8 @@ class Storyboard(Stage):
         """The spans of this scene's beats in the script, from their names with spaces between."""
         for name in names.split():
             if name not in self.cues.beats:
-                scene = type(self).__name__.lower()
                 raise UserError(
-                    f"The script has no beat [{scene}.{name}]. Add it, and pass it with --script."
+                    f"The script has no beat [{self.staging.scene}.{name}]. Add it, and pass it with --script."
                 )
         return [self.cues.beats[name] for name in names.split()]
 
@@ -64,10 +63,14 @@ class Storyboard(Stage):
                 part.annotate(self.staging.notes)
         return super().add(mobject, at, scale)
 
-    def follow(self, panel: Any, during: Span | None, at: complex | None = None, *tracks: Track) -> None:
+    def follow(self, panel: Any, during: Span | None, at: complex | None = None, *tracks: Track) -> Any:
         """Bring on a panel that shows the current step; at once, if there is no `during`."""
-        self.add(panel, at) if during is None else self.enter(panel, during, at)
+        if during is None:
+            self.add(panel, at)
+        else:
+            self.enter(panel, during, at)
         self.drive(panel, panel.show, self.step, *tracks)
+        return panel
 
     def train_to(self, to: float, during: Span, pace: Callable[[float], float] = glide) -> None:
         """Run training forwards or back. It always comes to rest on a stored checkpoint."""

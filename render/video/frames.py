@@ -1,5 +1,7 @@
 """Draws a scene's frames."""
 
+from dataclasses import replace
+
 import numpy as np
 from manim import DL, ManimColor
 
@@ -19,7 +21,7 @@ class Painter:
         self._painted: object = None
         self._captions: dict[str, list[Placed]] = {}
         with mistakes_in(shot.storyboard):
-            self.board = board(shot.subject, shot.theme, shot.cues, shot.staging)
+            self.board = board(shot.subject, shot.theme, shot.cues, replace(shot.staging, scene=shot.scene))
         self.camera = self.make_camera()
 
     def make_camera(self) -> BatchCamera:

@@ -1,19 +1,21 @@
 """Short narrated scenes that are not part of the film."""
 
+from ...story.words import text
 from ..engine.cues import Track
 from ..panels import Curves, Spectrum
+from ..panels.spectrum import spectra_of
 from ..storyboard import Storyboard
 
 
 class Spectra(Storyboard):
     def construct(self) -> None:
-        run, theme = self.analysis, self.theme
+        run, matrices = self.analysis, spectra_of(self.analysis)
         title, start, running, keys = self.beats("title start run keys")
-        self.open_with("The spectrum", title, kicker="Which waves the weights hold")
+        self.open_with(text("loops.spectrum"), title, kicker=text("loops.spectrum_kicker"))
         self.keep_time(start.first())
-        for matrix, at, share in (("embedding", 40 + 215j, 0), ("neuron_logit", 40 - 195j, 0.3)):
-            bars = Spectrum(run, theme, 1620, 255, matrix)
-            self.follow(bars, start.at(share), at)
+        for row, box in enumerate(self.body.rows(*[1] * len(matrices), gap=24)):
+            bars = Spectrum.within(run, self.theme, box, matrices[row])
+            self.follow(bars, start.at(0.3 * row))
             self.fade(keys.part(0, 0.6), 0.4 if run.key_frequencies else 1, bars.others)
         self.train_through(0, run.steps[-1], start.part(0.7).through(running).through(keys.part(0, 0.7)))
 
@@ -22,12 +24,12 @@ class Progress(Storyboard):
     def construct(self) -> None:
         run = self.analysis
         title, usual, restricted, excluded = self.beats("title usual restricted excluded")
-        self.open_with("Progress measures", title, kicker="Seeing what the test loss hides")
+        self.open_with(text("loops.progress"), title, kicker=text("loops.progress_kicker"))
         self.keep_time(usual.first())
-        chart = Curves(run, self.theme, width=1340, height=620)
         hidden = {"restricted_loss": restricted, "excluded_loss": excluded}
+        chart = Curves.within(run, self.theme, self.body, ["train_loss", "test_loss", *hidden])
         drawn = [Track().to(1, beat.part(0.05, 0.95)) for beat in hidden.values()]
-        self.follow(chart, usual.first(), -95 + 5j, Track(1.0), Track(1.0), *drawn)
+        self.follow(chart, usual.first(), None, Track(1.0), Track(1.0), *drawn)
         self.train_through(0, run.steps[-1], usual)
         for name, beat in hidden.items():
             if name in chart.traces:

@@ -1,91 +1,217 @@
-"""Silent loops: the whole run, or the steps asked for, with a hold at the end."""
+"""Silent loops: the whole run, or the steps asked for, with a hold at the end. Each fits a frame of any shape."""
 
-from ..catalogue import SCENES
-from ..engine.marks import Label
-from ..panels import Clocks, Curves, Plaids, Spectrum, Table
+import numpy as np
+from manim import DL, UL, ImageMobject
+
+from ...core.layout import Box
+from ...story.moments import Moments
+from ...story.words import term, text
+from ..catalogue import chart_for
+from ..engine.cues import Track, glide
+from ..engine.marks import LEADING, PIXEL, SMALLEST
+from ..panels import Clocks, Curves, Landscape, Plaids, Spectrum, Table, Wall
 from ..panels.panel import Panel
-from ..storyboard import HEADING_SIZE, Storyboard
+from ..panels.spectrum import spectra_of
+from ..storyboard import Storyboard
+
+LOGO = Box(0, 200, 60)
 
 
 class Loop(Storyboard):
-    def begin(self, title: str) -> tuple[int, int]:
-        """Returns the first and last step."""
-        first, last = self.staging.between or (0, int(self.analysis.steps[-1]))
-        self.add(Label(title, self.theme.ink, size=HEADING_SIZE, align="left", bold=True), self.heading_at)
+    def begin(self, title: str) -> Box:
+        """Set training going under a heading and the user's credits. Returns the room that is left."""
+        run, credits = self.analysis, self.theme.credits
+        self.steps = self.staging.between or (int(run.steps[0]), int(run.steps[-1]))
         self.keep_time(None)
-        self.train_through(first, last, self.whole.part(0.02, 0.92))
-        return first, last
+        self.train_through(*self.steps, self.whole.part(0.02, 0.92))
+        heading = self.heading(credits.title or title)
+        room = self.body.inset(top=max(self.body.top + 24 - self.box(heading).bottom, 0))
+        return self._credit(room)
+
+    def _credit(self, room: Box) -> Box:
+        credits, height, width = self.theme.credits, 0.0, room.width
+        if credits.logo:
+            logo = ImageMobject(credits.logo.pixels())
+            logo.scale(Box(0, logo.width, logo.height).scale_to_fit(LOGO) * PIXEL)
+            height, width = logo.height / PIXEL, width - logo.width / PIXEL - 32
+            self.add(logo, complex(room.right - logo.width / PIXEL / 2, room.top - height / 2))
+        if names := " · ".join(filter(None, [", ".join(credits.authors), credits.affiliation])):
+            label = self.label(names, self.theme.muted, SMALLEST, "left", width=width)
+            tall = label.line_count * LEADING * SMALLEST
+            self.add(label, room.point(UL) + (8 - tall / 2) * 1j)
+            height = max(height, tall)
+        return room.inset(top=height + 12) if height else room
+
+    def fill(self, kind: type[Panel], box: Box, **options: object) -> Panel:
+        """A panel of this kind that fills `box` and follows training."""
+        return self.follow(
+            kind(self.analysis, self.theme, box.width, box.height, **options), None, box.centre
+        )  # pyright: ignore[reportCallIssue]
+
+    def orbit(self, box: Box) -> Landscape:
+        """The lead neuron's landscape, slowly circled."""
+        land = Landscape(self.analysis, self.theme, box.width, box.height, natural=self.staging.natural_order)
+        turn = Track(18.0).to(62, self.whole.part(0, 0.96), glide)
+        self.follow(land, None, box.centre)
+        self.drive(land, lambda angle: land.view(turn=angle), turn)
+        return land
+
+    def spectrum(self, box: Box) -> None:
+        self.follow(Spectrum.within(self.analysis, self.theme, box, spectra_of(self.analysis)[-1]), None)
+
+    def curves(self, box: Box, **options: object) -> None:
+        self.follow(Curves.within(self.analysis, self.theme, box, steps=self.steps, **options), None)
 
 
 class Overview(Loop):
-    def construct(self) -> None:
-        run, theme, (a, b) = self.analysis, self.theme, self.analysis.pair
-        steps = self.begin(
-            f"Learning {run.arithmetic.formula}" if run.arithmetic.has_rule else "Random labels"
-        )
-        if run.clocks:
-            clocks = Clocks(run, theme, 1728, 365)
-            clocks.shape(theme.accent).star(-420 - 221j, 15)
-            clocks.label("output", -396 - 221j, align="left")
-            clocks.shape(theme.ink, 3).circles(-250 - 221j, 13)
-            clocks.label("right answer", -226 - 221j, align="left")
-            self.follow(clocks, None, 228j)
-        else:
-            self.follow(Spectrum(run, theme, 1620, 230), None, 40 + 225j)
-        plaids = Plaids(run, theme, 720, 350, self.staging.natural_order, captions=False)
-        plaids.label(
-            "Neurons, over every (a, b)",
-            plaids.centres[0].real - plaids.side / 2 + 217j,
-            theme.ink,
-            36,
-            "left",
-        )
-        self.follow(plaids, None, 504 - 210j)
-        self.follow(Curves(run, theme, width=690, height=300, steps=steps, numbers=False), None, -435 - 185j)
+    """Whatever the run has of: clocks or a spectrum or the table; a neuron; and the losses."""
 
-        readout = self.add(Panel(run, theme), 180 + self.heading_at.imag * 1j)
-        readout.label(f"{run.arithmetic.written(a, b)} →", 0, size=HEADING_SIZE, align="right")
+    def construct(self) -> None:
+        run = self.analysis
+        room = self.begin(self._title())
+        if not run.has("logits"):
+            self._logs(room)
+            return
+        if not run.has("neurons"):
+            outside, chart = room.rows(1, 1, gap=24)
+        elif room.width > 1200:
+            outside, below = room.rows(0.46, 0.54, gap=12)
+            chart, inside = below.columns(*((0.57, 0.43) if room.width > 1500 else (0.64, 0.36)), gap=24)
+            self._neurons(inside)
+        elif room.height > 1200:
+            outside, inside, chart = room.rows(0.38, 0.33, 0.29, gap=24)
+            self._neurons(inside)
+        else:
+            above, chart = room.rows(0.58, 0.42, gap=12)
+            outside, inside = above.columns(0.56, 0.44, gap=16)
+            self._neurons(inside.inset(bottom=48))
+            self._answer(Box(complex(0, above.bottom + 24), above.width, 48))
+            self._outside(outside.inset(bottom=48))
+            self.curves(chart, numbers=False)
+            return
+        self._answer(Box(complex(0, outside.bottom + 24), outside.width, 48))
+        self._outside(outside.inset(bottom=52))
+        self.curves(chart, numbers=False)
+
+    def _title(self) -> str:
+        task = self.analysis.arithmetic
+        if not self.analysis.stated("operation"):
+            return text("loops.training")
+        if not task.has_rule:
+            return text("loops.random_labels")
+        return text("loops.learning", task=task.formula if task.is_modular else term(task.formula))
+
+    def _logs(self, room: Box) -> None:
+        accuracies = [name for name in ("train_accuracy", "test_accuracy") if self.analysis.has(name)]
+        if accuracies and any(map(self.analysis.has, ("train_loss", "test_loss"))):
+            upper, room = room.rows(1, 1, gap=24)
+            self.curves(upper, measures=accuracies)
+        self.curves(room)
+
+    def _outside(self, box: Box) -> None:
+        run = self.analysis
+        if run.clocks:
+            self.fill(Clocks, box)
+        elif spectra_of(run):
+            self.spectrum(box)
+        else:
+            self.follow(Table(run, self.theme, box.side - 16, axes=False), None, box.centre)
+
+    def _neurons(self, box: Box) -> None:
+        run = self.analysis
+        title = text("loops.one_neuron" if run.key_frequencies else "loops.neurons")
+        label = self.label(title, size=36, align="left").squeeze(box.width)
+        self.add(label, box.point(UL) - 20j * label.line_count)
+        below = box.inset(top=40 * label.line_count + 4)
+        if run.key_frequencies:
+            self.orbit(below)
+        else:
+            self.fill(Plaids, below.inset(top=12), natural=self.staging.natural_order, captions=False)
+
+    def _answer(self, line: Box) -> None:
+        """The featured sum with the network's answer, and what the marks on the clocks mean."""
+        run, theme = self.analysis, self.theme
+        row = Panel(run, theme)
+        question = row.label(f"{run.arithmetic.written(*run.pair)} →", 0, size=36, align="left")
         right, wrong = (
-            readout.label("", 14, c, HEADING_SIZE, "left", True) for c in (theme.accent, theme.muted)
+            row.label("", question.span + 12, c, 36, "left", True) for c in (theme.accent, theme.ink)
         )
+        end = question.span + 12 + right.write(f"{run.modulus - 1} ✓").span
+        if run.clocks:
+            row.shape(theme.accent).star(end + 56, 15)
+            output = row.label(text("loops.output"), end + 80, align="left")
+            end += 80 + output.span
+            row.shape(theme.ink, 3).circles(end + 48, 13)
+            end += 72 + row.label(text("loops.right_answer"), end + 72, align="left").span
+        self.add(row, line.centre - end / 2)
 
         def read_out(step: float) -> None:
             guess = int(run.logits[run.nearest(step)].argmax())
-            right.write(f"{guess} ✓" * (guess == run.answer))
-            wrong.write(f"{guess}" * (guess != run.answer))
+            right.write(f"{guess} ✓" if guess == run.answer else "")
+            wrong.write("" if guess == run.answer else str(guess))
 
-        self.drive(readout, read_out, self.step)
+        self.drive(row, read_out, self.step)
 
 
 class ClocksLoop(Loop):
     def construct(self) -> None:
-        self.begin(SCENES["clocks-loop"].title)
-        self.follow(Clocks(self.analysis, self.theme, 1728, 790), None, 10j)
+        self.fill(Clocks, self.begin(text("loops.clocks")))
 
 
 class PlaidsLoop(Loop):
     def construct(self) -> None:
-        self.begin(SCENES["plaids-loop"].title)
-        self.follow(Plaids(self.analysis, self.theme, 1728, 790, self.staging.natural_order), None, 10j)
+        self.fill(Plaids, self.begin(text("loops.plaids")), natural=self.staging.natural_order)
+
+
+class WallLoop(Loop):
+    def construct(self) -> None:
+        self.fill(Wall, self.begin(text("loops.wall", count=len(self.analysis.wall.neurons))))
+
+
+class SurfaceLoop(Loop):
+    def construct(self) -> None:
+        run, slot = self.analysis, Moments(self.analysis).lead_slot
+        room = self.begin(text("loops.surface", neuron=str(run.neurons[slot])))
+        is_sorted = not np.array_equal(
+            run.plaid_order(slot, self.staging.natural_order), run.arithmetic.order
+        )
+        words = text("loops.sorted" if is_sorted else "loops.unsorted", k=run.plaid_frequency(slot))
+        if room.is_wide:
+            note = self.label(words, self.theme.muted, SMALLEST + 2, "left", width=0.24 * room.width)
+            self.add(note, room.point(DL) + 1j * (8 + note.line_count * LEADING * note.size / 2))
+        else:
+            room, foot = room.rows(room.height - 90, 90, gap=0)
+            self.add(self.label(words, self.theme.muted, width=foot.width), foot.centre)
+        self.orbit(room.inset(16, top=20)).name_axes()
 
 
 class TableLoop(Loop):
     def construct(self) -> None:
-        self.begin(self.analysis.arithmetic.score_title)
-        noun = self.analysis.arithmetic.words.noun
-        table = Table(self.analysis, self.theme, 740)
-        table.label(f"training {noun}s", 420 + 30j, self.theme.train, 40, "left", bold=True)
-        table.label(f"test {noun}s", 420 - 30j, self.theme.test, 40, "left", bold=True)
-        self.follow(table, None, -15j)
+        room = self.begin(text("loops.table")).inset(top=44, bottom=60, left=64, right=64)
+        table = Table(self.analysis, self.theme, room.side)
+        table.key()
+        self.follow(table, None, room.centre)
 
 
 class SpectrumLoop(Loop):
     def construct(self) -> None:
-        self.begin(SCENES["spectrum-loop"].title)
-        self.follow(Spectrum(self.analysis, self.theme, 1620, 620), None, 40 + 5j)
+        room, matrices = self.begin(text("loops.spectrum")), spectra_of(self.analysis)
+        if room.height < 1200:
+            self.spectrum(room)
+            return
+        for matrix, box in zip(matrices, room.rows(*[1] * len(matrices)), strict=True):
+            self.follow(Spectrum.within(self.analysis, self.theme, box, matrix), None)
 
 
 class CurvesLoop(Loop):
     def construct(self) -> None:
-        steps = self.begin(SCENES["curves-loop"].title)
-        self.follow(Curves(self.analysis, self.theme, width=1340, height=620, steps=steps), None, -95 + 5j)
+        title = "loops.progress" if self.analysis.has("restricted_loss") else "loops.training"
+        self.curves(self.begin(text(title)))
+
+
+class ChartLoop(Loop):
+    """Any chart that figures and the page have, the user's own measures included."""
+
+    def construct(self) -> None:
+        room = self.begin(text("loops.training"))
+        self.curves(room, measures=chart_for(self.staging.scene, self.analysis))

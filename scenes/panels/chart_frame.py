@@ -86,7 +86,8 @@ class ChartFrame(Panel):
         levels = 1j * self.y(marks)
         self.shape(self.theme.grid).boxes(levels - right - 0.75j, levels + right + 0.75j)
         self.scale_labels = [
-            self.label(name, level - right - 16, align="right") for level, name in zip(levels, names, strict=True)
+            self.label(name, level - right - 16, align="right")
+            for level, name in zip(levels, names, strict=True)
         ]
 
     def _rule_steps(self) -> None:
@@ -97,7 +98,9 @@ class ChartFrame(Panel):
             marks = _powers_of_ten(max(self.first, 10 * KNEE), self.last, most)
             marks = np.append(0, marks) if self.first == 0 else marks
         else:
-            marks = round_ticks(self.first, self.last, most) if self.last > self.first else np.array([self.last])
+            marks = (
+                round_ticks(self.first, self.last, most) if self.last > self.first else np.array([self.last])
+            )
             marks = marks[marks % 1 == 0]
         feet = self.x(marks) + foot
         self.step_labels = [self.label(whole(step), at - 36j) for step, at in zip(marks, feet, strict=True)]

@@ -105,7 +105,9 @@ class Curves(ChartFrame):
         self.show(self.last)
 
     @classmethod
-    def within(cls, analysis: Analysis, theme: Theme | None, box: Box, *measures: Any, **options: Any) -> Self:
+    def within(
+        cls, analysis: Analysis, theme: Theme | None, box: Box, *measures: Any, **options: Any
+    ) -> Self:
         """The largest chart that fits `box` with all its labels, and already in it."""
         trial = cls(analysis, theme, *measures, width=box.width, height=max(box.height - 120, 100), **options)
         left = max((label.span for label in trial.scale_labels), default=0) + 16
@@ -149,7 +151,9 @@ class Curves(ChartFrame):
             if note not in self.notes and (target := note.target(self.curves)):
                 inked = np.concatenate([_spaced(trace.corners, 10) for trace in self.traces.values()])
                 taken = [mark.box for mark in self.notes.values() if mark.box]
-                self.notes[note] = NoteMark(self, note.text, self.position(note.step, target[1]), inked, taken)
+                self.notes[note] = NoteMark(
+                    self, note.text, self.position(note.step, target[1]), inked, taken
+                )
                 self.add(self.notes[note])
         return self
 

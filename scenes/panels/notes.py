@@ -46,7 +46,9 @@ class NoteMark(Group):
             part.rgba[3] = 1 if cursor >= self.shown_from else 0
 
 
-def _clear_place(size: complex, spot: complex, axes: Box, curves: np.ndarray, taken: Sequence[Box]) -> Box | None:
+def _clear_place(
+    size: complex, spot: complex, axes: Box, curves: np.ndarray, taken: Sequence[Box]
+) -> Box | None:
     room = axes.inset(6, size.real / 2, size.real / 2, size.imag / 2, size.imag / 2)
     if min(room.width, room.height) < 0:
         return None

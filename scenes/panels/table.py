@@ -59,7 +59,11 @@ class Table(Panel):
             corners = x + y - 12j, x + y + 24 + 12j
             swatch = self.shape(self.theme.ink).boxes(*corners)
             swatch.rgba[:3] = colour
-            parts += [swatch, self.shape(self.theme.grid, 1.5).boxes(*corners), label.write(label.text, x + y + 33)]
+            parts += [
+                swatch,
+                self.shape(self.theme.grid, 1.5).boxes(*corners),
+                label.write(label.text, x + y + 33),
+            ]
             x += label.span + 33 + gap
         return parts
 
