@@ -58,7 +58,7 @@ class Viewpoint:
     def lift(self) -> float:
         """The near corner looms larger than the far one, so the ground is raised to look centred."""
         depth, rise = self.slant
-        return (0.5 * PERSPECTIVE * depth + 0.35 * self.relief) * rise
+        return (0.5 * PERSPECTIVE * depth + 0.7 * self.relief) * rise
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,4 +1,4 @@
-"""Silent loops: the whole run, or the steps asked for, with a hold at the end. Each fits a frame of any shape."""
+"""Silent loops: the whole run, or the steps asked for, with a hold at the end, in a frame of any shape."""
 
 import numpy as np
 from manim import DL, UL, ImageMobject
@@ -124,7 +124,7 @@ class Overview(Loop):
         self.add(label, box.point(UL) - 20j * label.line_count)
         below = box.inset(top=40 * label.line_count + 4)
         if run.key_frequencies:
-            self.orbit(below)
+            self.orbit(below.inset(top=0.07 * below.height))
         else:
             self.fill(Plaids, below.inset(top=12), natural=self.staging.natural_order, captions=False)
 

@@ -1,6 +1,7 @@
 """Marks that paint their own pixels, at whatever size they are seen: a landscape and a wall of tiles."""
 
 from dataclasses import replace
+from typing import Self
 
 import numpy as np
 from manim import ImageMobject, config
@@ -17,6 +18,11 @@ class Picture(ImageMobject):
         self.room = complex(width, height)
         half = self.room / 2
         self.points = anchor.place([-half.conjugate(), half, -half, half.conjugate()])
+
+    def reset_points(self) -> Self:
+        """Manim would size it by its pixels, which it does not have yet."""
+        self.points = np.zeros((4, 3))
+        return self
 
     def paint_over(self, pixels: np.ndarray, centre: complex, scale: float, opacity: float) -> None:
         """`centre` is in pixels, y down, and `scale` is the pixels to one unit of `room`."""

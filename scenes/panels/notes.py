@@ -32,7 +32,7 @@ class NoteMark(Group):
         size = complex(self.label.span, self.label.line_count * LEADING * self.label.size)
         self.box = _clear_place(size, spot, Box(0, chart.size.real, chart.size.imag), curves, taken)
         self.shown_from = spot.real
-        """The cursor's place at which it appears. The curves' labels, ahead of the cursor, have then passed."""
+        """The cursor's place at which it appears. By then the curves' labels have passed."""
         if self.box is None:
             self.label.write("")
             return

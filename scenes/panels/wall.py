@@ -14,7 +14,7 @@ from ..engine.pictures import Tiles
 from .panel import Panel
 
 CAPTION = 48
-GROUT = 0.07
+GROUT = 0.09
 """The share of each tile's place that is left as a gap."""
 
 
@@ -75,8 +75,9 @@ class Wall(Panel):
         return self
 
     def _ramp(self) -> np.ndarray:
-        """A silent neuron still shows as a tile."""
-        colours = ramp(self.theme.positive)
+        """A finished neuron peaks two thirds of the way up, and should glow. A silent one still shows."""
+        picks = np.interp(np.linspace(0, 1, 256), [0, 0.22, 0.66, 1], [0, 0.12, 0.8, 0.97])
+        colours = ramp(self.theme.positive)[np.rint(255 * picks).astype(int)]
         empty = ramp((self.theme.surface, self.theme.grid), 5)[1]
         return colours + (empty - colours[0]) * np.linspace(1, -4, len(colours)).clip(0)[:, None]
 
