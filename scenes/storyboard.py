@@ -53,7 +53,7 @@ class Storyboard(Stage):
         for name in names.split():
             if name not in self.cues.beats:
                 raise UserError(
-                    f"The script has no beat [{self.staging.scene}.{name}]. Add it, and pass it with --script."
+                    f"The script has no beat [{self.staging.scene}.{name}]. Add it to your --script."
                 )
         return [self.cues.beats[name] for name in names.split()]
 

@@ -4,6 +4,8 @@ import numpy as np
 from manim import DL, UL, ImageMobject
 
 from ...core.layout import Box
+from ...story import values
+from ...story.labels import capitalised
 from ...story.moments import Moments
 from ...story.words import term, text
 from ..catalogue import chart_for
@@ -155,7 +157,7 @@ class Overview(Loop):
 
 class ClocksLoop(Loop):
     def construct(self) -> None:
-        self.fill(Clocks, self.begin(text("loops.clocks")))
+        self.fill(Clocks, self.begin(capitalised(values.clocks(self.analysis))))
 
 
 class PlaidsLoop(Loop):
@@ -175,7 +177,11 @@ class SurfaceLoop(Loop):
         is_sorted = not np.array_equal(
             run.plaid_order(slot, self.staging.natural_order), run.arithmetic.order
         )
-        words = text("loops.sorted" if is_sorted else "loops.unsorted", k=run.plaid_frequency(slot))
+        words = text(
+            "loops.sorted" if is_sorted else "loops.unsorted",
+            k=run.plaid_frequency(slot),
+            clock=values.clock(run),
+        )
         if room.is_wide:
             note = self.label(words, self.theme.muted, SMALLEST + 2, "left", width=0.24 * room.width)
             self.add(note, room.point(DL) + 1j * (8 + note.line_count * LEADING * note.size / 2))

@@ -6,6 +6,7 @@ from typing import Self
 from ...analysis.results import Analysis
 from ...assets.theme import Theme, ramp
 from ...core.layout import grid
+from ...story import values
 from ...story.words import text
 from .panel import Panel
 
@@ -42,12 +43,12 @@ class Plaids(Panel):
             k = analysis.plaid_frequency(slot)
             has_room = k in analysis.key_frequencies and self.side >= 320
             words = "panels.neuron_and_clock" if has_room else "panels.neuron"
-            caption = text(words, neuron=str(analysis.neurons[slot]), k=k)
+            caption = text(words, neuron=str(analysis.neurons[slot]), k=k, clock=values.clock(analysis))
             self.captions.append(self.label(caption, centre - (self.side + CAPTION + 6) / 2 * 1j))
         self.show(analysis.steps[analysis.reference])
 
     def show(self, step: float) -> Self:
         shades = self.analysis.plaid_shades(self.blend(self.analysis.neuron_inputs, step))
-        for heatmap, values, order in zip(self.maps, shades[self.slots], self.orders, strict=True):
-            heatmap.shade(values[order][:, order], self.ramp)
+        for heatmap, shade, order in zip(self.maps, shades[self.slots], self.orders, strict=True):
+            heatmap.shade(shade[order][:, order], self.ramp)
         return self

@@ -8,6 +8,7 @@ import numpy as np
 from ...analysis.results import MAX_CLOCKS, Analysis
 from ...assets.theme import Theme, ramp
 from ...core.layout import Box, blocks, spread
+from ...story import values
 from ...story.words import text
 from ..engine.marks import Label
 from ..engine.pictures import Tiles
@@ -22,7 +23,8 @@ class Wall(Panel):
     """As large as fits in `width` × `height`. Each tile shows one period of its own neuron's clock.
 
     `groups` has the box of each key frequency's block of tiles, and under 0 that of all the others. A run
-    with no clocks, or with too many to name, has the one block 0.
+    with no clocks, or with too many to name, has the one block 0. Without `gaps` the blocks run
+    into each other, which fills a frame better.
     """
 
     def __init__(
@@ -32,6 +34,7 @@ class Wall(Panel):
         width: float = 1728,
         height: float = 800,
         captions: bool = True,
+        gaps: bool = True,
     ) -> None:
         super().__init__(analysis, theme)
         self.require("neurons")
@@ -41,7 +44,9 @@ class Wall(Panel):
         names = list(dict.fromkeys(self.clock_of.tolist()))
         counts = [int((self.clock_of == k).sum()) for k in names]
         captions = captions and names != [0]
-        self.pitch, self.centres = blocks(counts, width, height, CAPTION if captions else 0)
+        self.pitch, self.centres = blocks(
+            counts if gaps else [sum(counts)], width, height, CAPTION if captions else 0
+        )
         self.side = self.pitch * (1 - GROUT)
         self.groups = {k: Box.around(self.centres[self.clock_of == k]).inset(-self.side / 2) for k in names}
         self.tiles = Tiles(self.centres, self.side, self._ramp(), width, height, self.anchor)
@@ -83,7 +88,11 @@ class Wall(Panel):
 
     def _name_groups(self, width: float, height: float) -> list[Label]:
         labels = [
-            self.label(text("panels.clock", k=k), colour=self.theme.restricted, bold=True)
+            self.label(
+                text("panels.clock", k=k, clock=values.clock(self.analysis)),
+                colour=self.theme.restricted,
+                bold=True,
+            )
             if k
             else self.label(text("panels.other_neurons"))
             for k in self.groups
