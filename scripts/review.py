@@ -42,7 +42,7 @@ def main() -> None:
 
     run, frames = api.analyse(asked.run), []
     for scene in asked.scenes:
-        shot = shot_of(run, scene, asked.aspect, theme=asked.theme)
+        shot = shot_of(run, scene, aspect=asked.aspect, theme=asked.theme)
         painter = Painter(shot)
         if asked.at:
             times = [time_of(moment, painter) for moment in asked.at]

@@ -1,6 +1,5 @@
 """Looks over a scene as an editor would: for clashes, clipping, small text and dead air."""
 
-from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -14,10 +13,10 @@ LEGIBLE = 0.55
 """Text fainter than this is on its way in or out, or has been dimmed to make way."""
 
 
-def shot_of(analysis, scene, aspect="16:9", **options):
-    renderer = VideoRenderer(analysis, VideoOptions(**{"voice": "none", "quality": "draft"} | options))
-    shot = renderer.shots(renderer.timeline([scene]))[0]
-    return replace(shot, staging=replace(shot.staging, aspect=aspect))
+def shot_of(analysis, scene, **options):
+    options = VideoOptions(**{"voice": "none", "quality": "draft"} | options)
+    renderer = VideoRenderer(analysis, options, names=[scene])
+    return renderer.shots(renderer.timeline([scene]))[0]
 
 
 def painter(analysis, scene, **options):

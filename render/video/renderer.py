@@ -14,7 +14,7 @@ from ...core.files import replacing
 from ...core.freshness import code_key, key_of
 from ...core.products import Product, Result, withdraw
 from ...core.progress import SILENT, Reporter
-from ...scenes.catalogue import CHAPTERS, FILM, SCENES, Entry, Staging, scenes_in
+from ...scenes.catalogue import CHAPTERS, CURVE, FILM, NAMES, Entry, Staging, scenes_in
 from ...scenes.comparison import Comparison
 from ...story import words
 from ...story.facts import facts_of
@@ -78,7 +78,7 @@ class VideoRenderer:
 
     def scenes(self, name: str) -> list[str]:
         """The scene, if this run can give it; or the film's chapters."""
-        return scenes_in(name, self.analysis) if name == FILM or name in SCENES else [name]
+        return scenes_in(name, self.analysis) if name in NAMES or name.startswith(CURVE) else [name]
 
     def picks(self, names: Sequence[str]) -> list[Pick]:
         """What these scenes and beats come to in this run."""

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from ...core.errors import UserError, as_choice, check_choice
-from ...scenes.catalogue import CHAPTERS, FILM, SCENES, Entry
+from ...scenes.catalogue import CHAPTERS, CHART_LOOP, CURVE, FILM, SCENES, Entry
 from .options import WIDE, VideoOptions
 from .own_chapters import is_own, own_entries, scene_name
 
@@ -36,7 +36,11 @@ class Output:
 
 def catalogue_for(names: Iterable[str], options: VideoOptions) -> dict[str, Entry]:
     """Every scene that can be drawn, the user's own included."""
-    return {**SCENES, SHORT: SHORT_ENTRY, **own_entries([*filter(is_own, names), *options.chapter])}
+    names = list(names)
+    # Which charts there are depends on the run, so `scenes_in` checks these names later.
+    charts = {name: CHART_LOOP for name in names if name.startswith(CURVE) and "." not in name}
+    own = own_entries([*filter(is_own, names), *options.chapter])
+    return {**SCENES, **charts, SHORT: SHORT_ENTRY, **own}
 
 
 def is_beat(name: str) -> bool:
