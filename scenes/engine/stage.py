@@ -216,7 +216,9 @@ class Stage:
 
     def layer(self, at: complex = 0, scale: float = 1) -> Layer:
         """A frame within the frame, to fill with `inside` and to visit with `look_at`."""
-        return self.add(Layer(self.frame), at, scale)
+        layer = Layer(self.frame)
+        self._actors[layer] = _Actor(0, Track(at), Track(scale), self._layer)
+        return layer
 
     @contextmanager
     def inside(self, layer: Layer) -> Iterator[Layer]:
