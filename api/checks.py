@@ -44,9 +44,14 @@ def _version(module: str) -> str:
 
 
 def _devices() -> str:
-    from ..training.trainer import pick_device
+    from ..training.devices import pick_device
+    from ..training.settings import Settings
+    from ..training.task import Task
 
-    return f"{_version('torch')}, on {pick_device('auto')}"
+    notes: list[str] = []
+    tiny = Settings(modulus=13, d_model=16, neurons=32)
+    device = pick_device("auto", tiny, Task.shuffled(tiny.modulus, 0.5, seed=0), None, notes.append)
+    return " ".join([f"{_version('torch')}, on {device}.", *notes]).removesuffix(".")
 
 
 def _drawing() -> str:

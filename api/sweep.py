@@ -16,13 +16,14 @@ from ..core.progress import AUTOMATIC, Reporter
 from ..core.workers import Lost, share_cores, work_locally
 from ..runs.folder import check_space
 from ..runs.grid import GRID, MAX_RUNS, Grid, GridOptions
-from ..runs.plan import Plan, check_same_run, plan_exactly
+from ..runs.plan import Plan, check_same_run, in_precision_of, plan_exactly
 from ..runs.run import MANIFEST, Run
 from ..training.options import gather_options
 from ..training.settings import Settings
 from ..training.user_files import UserFiles, take_files
 from .arguments import Folder
 from .stages import DEFAULT_RUN
+from .together import train_on_a_gpu
 from .trials import Findings, Trial, as_csv, attempt, recall, science_version
 
 DEFAULT_SWEEP = DEFAULT_RUN.with_name("sweep")
@@ -63,7 +64,8 @@ def sweep(
     asked, files = take_files(gather_options(Path(config) if config else None, settings))
     device = asked.pop("device", "auto")
     grid = _grid(folder, asked)
-    plans = [_plan(folder.absolute() / name, recipe, device, files) for name, recipe in grid.runs.items()]
+    recipes = _recipes(folder.absolute(), grid, is_local=scheduler is None)
+    plans = [_plan(run, recipe, device, files) for run, recipe in recipes.items()]
     trials = {intended.folder: recall(intended) for intended in plans}
     # Seed by seed, so that a sweep that is stopped early has tried every recipe.
     jobs = sorted((job for job in plans if not trials[job.folder].findings), key=lambda j: j.settings.seed)
@@ -81,6 +83,8 @@ def sweep(
         except Timeout:
             raise UserError(f"Another sweep is at work in {folder}. Wait for it, or stop it.") from None
         if scheduler is None or not jobs:
+            grid.save(folder)
+            jobs = train_on_a_gpu(jobs, reporter)
             batches = work_locally(attempt, jobs, threads)
         else:
             check = partial(_check_worker, device, science_version())
@@ -105,11 +109,25 @@ def _grid(folder: Path, asked: dict[str, object]) -> Grid:
     return Grid.saved(folder).changed(asked)
 
 
+def _recipes(folder: Path, grid: Grid, is_local: bool) -> dict[Path, Settings]:
+    """Unless the grid sets the precision, new runs take that of the finished ones, to be comparable."""
+    recipes = {folder / name: recipe for name, recipe in grid.runs.items()}
+    if "precision" in grid.values:
+        return recipes
+    stored = {run: Run.open(run).settings.precision for run in recipes if (run / MANIFEST).exists()}
+    # The machines of a cluster might not all choose alike.
+    usual = "auto" if is_local else "float32"
+    if stored:
+        usual = "bfloat16" if "bfloat16" in stored.values() else "float32"
+    return {run: replace(recipe, precision=stored.get(run, usual)) for run, recipe in recipes.items()}
+
+
 def _plan(folder: Path, recipe: Settings, device: str, files: UserFiles) -> Plan:
     """A run that has already gone as far as is asked is taken as it is."""
     if (folder / MANIFEST).exists() and (run := Run.open(folder)).step >= recipe.steps:
-        check_same_run(run, replace(recipe, steps=run.step), files)
-        return Plan(folder, replace(recipe, steps=run.step), device, run)
+        recipe = in_precision_of(run, replace(recipe, steps=run.step))
+        check_same_run(run, recipe, files)
+        return Plan(folder, recipe, device, run)
     return plan_exactly(folder, asdict(recipe), device, files)
 
 
@@ -117,19 +135,18 @@ def _check_worker(device: str, version: str) -> None:
     if version != science_version():
         raise UserError("A worker has another version of grokfilm. Install the same one on every machine.")
     if device not in ("auto", "cpu"):
-        from ..training.trainer import pick_device
+        from ..training.devices import check_device
 
-        pick_device(device)
+        check_device(device)
 
 
 def _announce(folder: Path, grid: Grid, jobs: Sequence[Plan], reporter: Reporter) -> None:
-    needed = sum(job.bytes_needed for job in jobs)
+    needed = sum(job.bytes_needed() for job in jobs)
     check_space(folder, needed, "Make room, narrow the grid, or raise checkpoint_every.")
     count, begun = len(grid.runs), sum(job.existing is not None for job in jobs)
-    reporter.note(
-        f"{count:,} run{'s' * (count > 1)}: {count - len(jobs):,} finished, {begun:,} to carry on, "
-        f"{len(jobs) - begun:,} new." + f" They need about {in_words(needed)}." * bool(jobs)
-    )
+    runs = "1 run" if count == 1 else f"{count:,} runs"
+    tally = f"{runs}: {count - len(jobs):,} finished, {begun:,} to carry on, {len(jobs) - begun:,} new."
+    reporter.note(f"{tally} They need about {in_words(needed)}." if jobs else tally)
     if others := {path.parent.name for path in folder.glob(f"*/{MANIFEST}")} - {*grid.runs}:
         reporter.note(f"Runs in {folder} that are outside this grid, and are left alone: {len(others):,}.")
 
@@ -147,7 +164,7 @@ def _follow(
         for batch in batches:
             for job, result in batch:
                 del left[job.folder]
-                trial = Trial(job.folder, job.settings)
+                trial = Trial(job.folder, _as_trained(job))
                 if isinstance(result, Findings):
                     trial = replace(trial, findings=result)
                 else:
@@ -156,6 +173,11 @@ def _follow(
                 reporter.note(f"{job.folder.name}: {trial.findings.outcome if trial.findings else 'failed'}")
                 yield trial
             advance(steps_made(), f"{len(jobs) - len(left):,} of {len(jobs):,} runs")
+
+
+def _as_trained(job: Plan) -> Settings:
+    has_begun = (job.folder / MANIFEST).exists()
+    return in_precision_of(Run.open(job.folder), job.settings) if has_begun else job.settings
 
 
 def _step(folder: Path) -> int:

@@ -16,6 +16,7 @@ from ..core.files import write_bytes
 from ..core.freshness import code_key, key_of
 from ..core.products import CACHE, Product
 from ..core.progress import Reporter
+from ..runs.grid import PAPER
 from ..runs.plan import Plan
 from ..runs.run import Run
 from ..training.settings import Settings
@@ -71,7 +72,9 @@ class Trial:
 def recall(intended: Plan) -> Trial:
     """With its findings, if the run is trained and they are fresh."""
     trial = Trial(intended.folder, intended.settings)
-    if intended.existing and not intended.has_work and (stored := _stored(intended.existing)).is_fresh():
+    run = intended.existing
+    is_as_asked = run and not intended.has_work and run.settings.method == intended.settings.method
+    if run and is_as_asked and (stored := _stored(run)).is_fresh():
         return replace(trial, findings=Findings(**json.loads(stored.files[0].read_bytes())))
     return trial
 
@@ -79,9 +82,11 @@ def recall(intended: Plan) -> Trial:
 def attempt(intended: Plan, reporter: Reporter) -> Findings | str:
     """Train and analyse. A failure comes back as its cause."""
     try:
-        run = (
-            intended.existing if intended.existing and not intended.has_work else intended.carry_out(reporter)
-        )
+        run = intended.existing
+        if run is None or intended.has_work:
+            run = intended.carry_out(reporter)
+        elif run.settings.method != intended.settings.method:
+            run = replace(run, settings=replace(run.settings, method=intended.settings.method)).commit()
         findings = Findings.of(analyse(run.folder, reporter=reporter))
         stored = _stored(run)
         stored.ensure(lambda: write_bytes(stored.files[0], json.dumps(asdict(findings)).encode()))
@@ -94,7 +99,7 @@ def attempt(intended: Plan, reporter: Reporter) -> Findings | str:
 
 def science_version() -> str:
     """Stands for the code that trains and measures."""
-    return code_key("runs.loop", "analysis.analyse", *measure_modules())
+    return code_key("runs.launch", "analysis.analyse", *measure_modules())
 
 
 def _stored(run: Run) -> Product:
@@ -104,14 +109,18 @@ def _stored(run: Run) -> Product:
 
 
 def as_csv(trials: Sequence[Trial]) -> str:
-    columns = ["run", "status", *Settings.__dataclass_fields__, *Findings.__dataclass_fields__, "error"]
+    columns = ["run", "status", *PAPER, *Findings.__dataclass_fields__, "error"]
     writer = csv.DictWriter(text := io.StringIO(), columns, lineterminator="\n")
     writer.writeheader()
     for trial in trials:
-        row = {"run": trial.folder.name, "status": trial.status, **asdict(trial.settings)}
+        row = {"run": trial.folder.name, "status": trial.status, "error": trial.error}
+        row |= {name: getattr(trial.settings, name) for name in PAPER}
         if found := trial.findings:
             row |= asdict(found) | {"key_frequencies": " ".join(map(str, found.key_frequencies))}
-        # A spreadsheet would take a cell that starts with one of these for a formula.
-        error = "'" * trial.error.startswith((*"=+-@",)) + trial.error if trial.error else ""
-        writer.writerow(row | {"error": error})
+        writer.writerow({name: _as_text(value) for name, value in row.items()})
     return text.getvalue()
+
+
+def _as_text(cell: object) -> object:
+    """A spreadsheet would take text that starts with one of these for a formula."""
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@")) else cell

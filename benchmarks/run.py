@@ -20,7 +20,7 @@ from timing import command, seconds, table
 
 from grokfilm import api
 from grokfilm.runs.run import Run
-from grokfilm.training.fast.forward import initial_weights
+from grokfilm.training.models.paper import initial_weights
 
 HERE = Path(__file__).parent
 sys.path.insert(0, str(HERE.parent / "tests"))

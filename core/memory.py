@@ -1,8 +1,13 @@
-"""Keeps a loop that frees and allocates the same large arrays from paying the kernel each time."""
+"""Keeps a loop that frees and allocates the same large arrays from paying the kernel each time.
+
+That takes retuning the C library's allocator, which holds for a whole process. So it is done only in
+grokfilm's own processes, the command and its workers, and never in a program that calls grokfilm.
+"""
 
 import ctypes
 import mmap
 import platform
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -13,11 +18,18 @@ KEEPING = {M_TRIM_THRESHOLD: 2**30, M_MMAP_MAX: 0, M_ARENA_MAX: 1}
 USUAL = {M_TRIM_THRESHOLD: 2**26, M_MMAP_THRESHOLD: 2**25, M_MMAP_MAX: 65536}
 HUGE_HEAP = 2**29
 
+_process_is_ours = threading.Event()
+
+
+def claim_process() -> None:
+    """Say that this process runs grokfilm and nothing else."""
+    _process_is_ours.set()
+
 
 @contextmanager
-def recycling() -> Iterator[None]:
+def keeping_freed_memory() -> Iterator[None]:
     """glibc hands freed megabytes back at once, and faulting them in again is a fifth of a step."""
-    if platform.libc_ver()[0] != "glibc":
+    if not _process_is_ours.is_set() or platform.libc_ver()[0] != "glibc":
         yield
         return
     libc = ctypes.CDLL(None)
@@ -39,3 +51,6 @@ def _ask_for_huge_pages(libc: ctypes.CDLL) -> None:
         page = ctypes.c_void_p(block - block % mmap.PAGESIZE)
         libc.madvise(page, ctypes.c_size_t(HUGE_HEAP), mmap.MADV_HUGEPAGE)
         libc.free(ctypes.c_void_p(block))
+
+
+recycling = keeping_freed_memory

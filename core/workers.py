@@ -14,6 +14,7 @@ from multiprocessing import Pipe
 from typing import Any, TypeVar
 
 from .errors import UserError, check_range
+from .memory import claim_process
 from .progress import SILENT, Reporter
 
 Job = TypeVar("Job")
@@ -118,5 +119,6 @@ def _follow_parent(lifeline: Any) -> None:
             lifeline.recv_bytes()
         os._exit(1)
 
+    claim_process()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()

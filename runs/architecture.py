@@ -85,6 +85,8 @@ class StoredNetwork:
     graph_digest: str | None = None
     taps: Mapping[str, Any] = field(default_factory=dict)
     """Where in the graph the embedding, the neurons and the attention are."""
+    source_digest: str | None = None
+    """Stands for the code of a user's model that grokfilm trained."""
 
     @classmethod
     def from_json(cls, entry: Mapping[str, Any]) -> "StoredNetwork":

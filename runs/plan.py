@@ -1,6 +1,6 @@
 """Decides what a request to train means for a folder, and checks it before any work starts."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -11,9 +11,10 @@ from ..core.errors import UserError
 from ..core.progress import SILENT, Reporter
 from ..training.options import gather_options
 from ..training.settings import Settings
+from ..training.task import Task
 from ..training.user_files import NO_FILES, UserFiles, take_files
-from .folder import bytes_needed, check_space, check_vacant, claimed, unread
-from .run import CHOICES, MANIFEST, Run, check_no_import_stopped
+from .folder import bytes_needed, check_vacant
+from .run import MANIFEST, Run, check_no_import_stopped
 
 # Changing these does not make it another run.
 ADJUSTABLE = ("steps", "until_settled", "method")
@@ -32,7 +33,7 @@ class Plan:
     def __post_init__(self) -> None:
         if self.existing is None:
             self.settings.check_memory()
-            self.files.task(self.settings)
+            self.task()
         if self.has_work:
             self.files.model(self.settings)
 
@@ -41,32 +42,29 @@ class Plan:
         run = self.existing
         return run is None or (run.origin is None and run.step < self.settings.steps)
 
-    @property
-    def bytes_needed(self) -> int:
+    def task(self) -> Task:
+        run = self.existing
+        return run.task if run and run.checkpoints else self.files.task(self.settings)
+
+    def bytes_needed(self, shapes: Mapping[str, Sequence[int]] | None = None) -> int:
+        """Until a network has been built, the paper's stands in for it, once for each layer."""
         s, done = self.settings, self.existing.step if self.existing else -1
+        shapes = shapes or {name: (s.layers, *shape) for name, shape in s.weight_shapes().items()}
         steps = s.checkpoint_steps()
-        return bytes_needed(s, s.weight_shapes(), sum(step > done for step in steps), len(steps))
+        return bytes_needed(s, shapes, sum(step > done for step in steps), len(steps))
+
+    def renewed(self, asked: Mapping[str, Any]) -> "Plan":
+        """For the folder as it is now."""
+        return plan_exactly(self.folder, asked, self.device, self.files, self.overwrite)
 
     def carry_out(self, reporter: Reporter = SILENT) -> Run:
         if self.existing and not self.has_work:
             # Asking for just the steps that a stopped run has made calls it finished.
             is_adjusted = self.existing.settings != self.settings
             return replace(self.existing, settings=self.settings).commit() if is_adjusted else self.existing
-        from ..training.trainer import pick_device
-        from .loop import train_to_end
+        from .launch import launch
 
-        device = pick_device(self.device)
-        s = self.settings
-        s = replace(s, precision="float32") if s.precision == "auto" else s
-        check_space(self.folder, self.bytes_needed, "Make room, or raise checkpoint_every.")
-        with claimed(self.folder):
-            # Another process may have trained between the plan and the lock.
-            run = plan_exactly(self.folder, asdict(s), device, self.files, self.overwrite).existing
-            if run is None or not run.checkpoints:
-                with unread(self.folder, reporter):
-                    (self.folder / CHOICES).unlink(missing_ok=True)
-                    run = Run.create(self.folder, s, self.files.task(s))
-            return train_to_end(replace(run, settings=s).commit(), device, reporter)
+        return launch([self], reporter)[0]
 
 
 def plan(folder: Path, config: Path | None, options: Mapping[str, Any], overwrite: bool = False) -> Plan:
@@ -95,7 +93,7 @@ def plan_exactly(
         return Plan(folder, run.settings, device, run)
     exact = {"until_settled": False} if "steps" in asked else {}
     settings = replace(run.settings, **exact | dict(asked))
-    kept = replace(settings, precision=run.settings.precision) if settings.precision == "auto" else settings
+    kept = in_precision_of(run, settings)
     # A run that never got to its first commit has nothing to lose.
     if (overwrite or not run.checkpoints) and _changes(run, kept, files):
         # Where the old run happened to settle says nothing about the new one.
@@ -105,6 +103,11 @@ def plan_exactly(
     if kept.steps == run.step and run.step not in run.checkpoints:
         raise UserError(f"{folder} stopped at step {run.step:,}, between checkpoints. Ask for more steps.")
     return Plan(folder, kept, device, run, files=files)
+
+
+def in_precision_of(run: Run, settings: Settings) -> Settings:
+    """Once a run has begun, auto means the precision that it has."""
+    return replace(settings, precision=run.settings.precision) if settings.precision == "auto" else settings
 
 
 def check_same_run(run: Run, settings: Settings, files: UserFiles) -> None:
@@ -125,6 +128,8 @@ def _changes(run: Run, settings: Settings, files: UserFiles) -> list[str]:
     has_table = files.answers is not None and run.checkpoints and not changes
     if has_table and not np.array_equal(run.task.answers, files.task(settings).answers):
         changes.append(f"{settings.table} held other answers")
+    if run.stored and not changes and files.digest(settings) not in (None, run.stored.source_digest):
+        changes.append(f"the code of {settings.model} has changed")
     return changes
 
 

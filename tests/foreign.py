@@ -14,7 +14,7 @@ from grokfilm.api.transfer import import_run
 from grokfilm.core.progress import Reporter
 from grokfilm.runs.importers.options import ImportOptions
 from grokfilm.runs.run import Run
-from grokfilm.training.fast.forward import initial_weights
+from grokfilm.training.models.paper import initial_weights
 from grokfilm.training.settings import Settings
 from grokfilm.training.task import Task
 

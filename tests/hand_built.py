@@ -4,7 +4,7 @@ import numpy as np
 
 from grokfilm import api
 from grokfilm.runs.run import Run
-from grokfilm.training.fast.forward import initial_weights
+from grokfilm.training.models.paper import initial_weights
 from grokfilm.training.task import Task
 
 PHASES_PER_CLOCK = 12

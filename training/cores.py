@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import torch
 from joblib import cpu_count
 
-from ..core.memory import recycling
+from ..core.memory import keeping_freed_memory
 
 
 @contextmanager
@@ -15,7 +15,7 @@ def at_full_speed() -> Iterator[None]:
     threads = torch.get_num_threads()
     torch.set_num_threads(min(threads, cpu_count()))
     try:
-        with recycling():
+        with keeping_freed_memory():
             yield
     finally:
         torch.set_num_threads(threads)

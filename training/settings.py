@@ -1,5 +1,6 @@
 """The recipe of a run. The defaults are those of Nanda et al. (2023)."""
 
+import math
 from dataclasses import dataclass
 from typing import TypedDict
 
@@ -42,6 +43,8 @@ MAX_MEMORY = 6_000_000_000
 # The gaps do not depend on the run's length, so an extended run matches one trained in one go.
 DENSE_START = ((20, 1), (50, 2), (200, 5), (500, 10))
 USUAL_GAP = 25
+BETAS = (0.9, 0.98)
+WARM_UP_STEPS = 10
 
 
 def names_a_file(model: object) -> bool:
@@ -143,6 +146,18 @@ class Settings:
                 f"This model needs about {in_words(needed)} of memory to analyse, and the limit is "
                 f"{in_words(MAX_MEMORY)}. Lower modulus, d_model or neurons."
             )
+        if not self.is_papers_model and (needed := self.training_bytes()) > MAX_MEMORY:
+            raise UserError(
+                f"This model needs about {in_words(needed)} of memory to train, and the limit is "
+                f"{in_words(MAX_MEMORY)}. Give a smaller batch_size."
+            )
+
+    def training_bytes(self) -> int:
+        """Roughly what autograd keeps for one batch."""
+        pairs = int(min(self.batch_size or math.inf, self.train_fraction * self.modulus**2))
+        per_layer = 3 * self.neurons + 12 * self.d_model
+        positions = 3 * (self.layers - 1) + 1 if self.model == "transformer" else self.layers
+        return 4 * pairs * (positions * per_layer + 6 * self.modulus)
 
     def weight_shapes(self) -> dict[str, tuple[int, ...]]:
         """The paper's names and shapes, in the order in which the initial weights are drawn."""

@@ -1,87 +1,112 @@
-"""Full-batch AdamW on one device."""
+"""AdamW, batches and the state to resume from. Each way of computing the gradient is a subclass."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from ..core.errors import UserError
-from .fast.forward import Pass, forward, initial_weights
-from .fast.gradient import gradients
-from .fast.pairs import Pairs
-from .loss import Odds, losses
-from .settings import Settings
+from .loss import LOSSES
+from .settings import BETAS, WARM_UP_STEPS, Settings
 from .task import Task
 
-WARM_UP_STEPS = 10
 MOMENTS = ("exp_avg", "exp_avg_sq")
+TEST_PAIRS = 2500
+
+Arrays = dict[str, np.ndarray]
 
 
-def pick_device(asked: str) -> str:
-    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
-    usable = [name for name, found in present.items() if found]
-    usable += [f"cuda:{index}" for index in range(torch.cuda.device_count())]
-    if asked == "auto":
-        return usable[0]
-    if asked not in usable:
-        raise UserError(f"Device {asked!r} is not available here. Choose from: auto, {', '.join(usable)}.")
-    return asked
+class Trainer(ABC):
+    """Trains one run, or several side by side. Its lists and its losses have an entry for each run."""
 
-
-class Trainer:
-    def __init__(self, settings: Settings, task: Task, device: str = "cpu") -> None:
-        self.settings = settings
-        self.step = 0
-        self.weights = {name: w.to(device) for name, w in initial_weights(settings).items()}
-        # In order, neighbouring pairs find their rows for a already in the cache.
-        self.train_pairs = Pairs(task, np.sort(task.train), settings.heads, device)
-        self.test_pairs = Pairs(task, task.test, settings.heads, device)
+    def __init__(self, settings: Settings, weights: Mapping[str, Tensor]) -> None:
+        self.settings, self.weights, self.step = settings, dict(weights), 0
+        self.loss_of = LOSSES[settings.loss]
         self.optimiser = torch.optim.AdamW(
-            self.weights.values(), betas=(0.9, 0.98), eps=1e-8, weight_decay=settings.weight_decay, fused=True
+            self.weights.values(), betas=BETAS, eps=1e-8, weight_decay=settings.weight_decay, fused=True
         )
-        self._latest: tuple[Pass, Odds] | None = None
+        # Made now and only ever changed in place, since a CUDA graph holds their addresses.
+        for w in self.weights.values():
+            moments = {moment: torch.zeros_like(w) for moment in MOMENTS}
+            self.optimiser.state[w] = {"step": torch.zeros((), device=w.device), **moments}
+        self._objective: Tensor | None = None
+
+    @abstractmethod
+    def differentiate(self) -> Tensor:
+        """Set the weights' gradients for this step's batch, and give its loss."""
+
+    @abstractmethod
+    def test_outputs(self) -> tuple[Tensor, Tensor]:
+        """The outputs for some unseen pairs, and their answers."""
 
     def objective(self) -> Tensor:
-        """The training loss of the present weights."""
-        return self._run()[1].losses.mean()
+        """[run]: the present weights' loss on this step's batch. One pass serves the log and the update."""
+        if self._objective is None:
+            self._objective = self.differentiate().view(-1)
+        return self._objective
 
-    def _run(self) -> tuple[Pass, Odds]:
-        """One forward pass serves both the log and the update."""
-        if self._latest is None:
-            done = Pass(self.weights, self.train_pairs, getattr(torch, self.settings.precision))
-            self._latest = done, Odds(done.logits, self.train_pairs.answers)
-        return self._latest
+    @property
+    def learning_rate(self) -> float:
+        return self.settings.lr * min(self.step / WARM_UP_STEPS, 1)
 
     def update(self) -> None:
-        self.optimiser.param_groups[0]["lr"] = self.settings.lr * min(self.step / WARM_UP_STEPS, 1)
-        done, odds = self._run()
-        for name, gradient in gradients(self.weights, done, odds.take_gradient()).items():
-            self.weights[name].grad = gradient.contiguous()
+        self.objective()
+        self.optimiser.param_groups[0]["lr"] = self.learning_rate
         self.optimiser.step()
-        self._latest = None
-        self.step += 1
+        self.step, self._objective = self.step + 1, None
 
     def test_scores(self) -> tuple[float, float]:
-        """Loss and accuracy on the unseen pairs."""
-        logits, answers = forward(self.weights, self.test_pairs)[0][:, :-1], self.test_pairs.answers
-        return losses(logits, answers).mean().item(), (logits.argmax(1) == answers).float().mean().item()
+        """Loss and accuracy on unseen pairs, from a sample of them."""
+        with torch.no_grad():
+            outputs, answers = self.test_outputs()
+        logits = outputs[:, : self.settings.modulus].float()
+        is_right = logits.argmax(1) == answers
+        return self.loss_of(logits, answers).losses.mean().item(), is_right.float().mean().item()
 
-    def arrays(self) -> dict[str, np.ndarray]:
-        return {name: w.numpy(force=True) for name, w in self.weights.items()}
+    def checkpoints(self) -> list[Arrays]:
+        return self._copied(self.weights)
 
-    def state(self) -> dict[str, np.ndarray]:
-        """All that `restore` needs to go on bit for bit, as a copy."""
-        tensors = self.weights | {
+    def states(self) -> list[Arrays]:
+        """All that `restore` needs to go on as if training had never stopped."""
+        return self._copied(self._state())
+
+    def restore(self, step: int, states: Sequence[Arrays]) -> None:
+        self.step, self._objective = step, None
+        with torch.no_grad():
+            for name, tensor in self._state().items():
+                saved = np.stack([state[name] for state in states])
+                tensor.copy_(torch.from_numpy(saved).view_as(tensor))
+        for w in self.weights.values():
+            self.optimiser.state[w]["step"].fill_(step)
+
+    def _state(self) -> dict[str, Tensor]:
+        return self.weights | {
             f"{name}.{moment}": self.optimiser.state[w][moment]
             for name, w in self.weights.items()
             for moment in MOMENTS
         }
-        return {name: tensor.to("cpu", copy=True).numpy() for name, tensor in tensors.items()}
 
-    def restore(self, step: int, state: dict[str, np.ndarray]) -> None:
-        self.step, self._latest = step, None
-        for name, w in self.weights.items():
-            w.copy_(torch.tensor(state[name]))
-            self.optimiser.state[w] = {
-                "step": torch.tensor(float(step), device=w.device),
-                **{moment: torch.tensor(state[f"{name}.{moment}"], device=w.device) for moment in MOMENTS},
-            }
+    def _copied(self, tensors: Mapping[str, Tensor]) -> list[Arrays]:
+        return [{name: tensor.numpy(force=True).copy() for name, tensor in tensors.items()}]
+
+
+def has_batches(settings: Settings, task: Task) -> bool:
+    return settings.batch_size is not None and settings.batch_size < len(task.train)
+
+
+def batch_at(step: int, settings: Settings, task: Task) -> np.ndarray:
+    """The pairs of one update, in order. They depend on the seed and the step alone, so a run can resume.
+
+    Each epoch is a new shuffle. Pairs left over at its end, too few for a batch, sit that epoch out.
+    """
+    size = min(settings.batch_size or len(task.train), len(task.train))
+    epoch, place = divmod(step, len(task.train) // size)
+    shuffled = np.random.default_rng([settings.seed, epoch]).permutation(task.train)
+    return np.sort(shuffled[place * size : (place + 1) * size])
+
+
+def unseen_sample(task: Task) -> np.ndarray:
+    """Enough of the unseen pairs for a progress bar, and to tell when a run has settled."""
+    return task.test[:: math.ceil(len(task.test) / TEST_PAIRS)]

@@ -3,6 +3,7 @@
 A run keeps only their names. It never says where a file is, so no run or sweep can make grokfilm run code.
 """
 
+import ast
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,6 +13,7 @@ import numpy as np
 
 from ..core.errors import UserError
 from ..core.files import user_path
+from ..core.freshness import digest
 from .operations import OPERATIONS
 from .settings import Settings, names_a_file
 from .tables import read_table
@@ -44,6 +46,26 @@ class UserFiles:
             )
         return self.models.get(s.model)
 
+    def digest(self, s: Settings) -> str | None:
+        """Stands for the code in the model's file, whatever its comments and layout. None with no file."""
+        if s.model not in self.models:
+            return None
+        path = model_address(self.models[s.model])[0]
+        try:
+            return digest(ast.unparse(ast.parse(path.read_bytes(), path.name)).encode())
+        except (SyntaxError, ValueError) as error:
+            raise UserError(f"{path} is not valid Python: {error}.") from None
+
+
+def model_address(address: str) -> tuple[Path, str]:
+    file, _, name = str(address).rpartition(":")
+    if not (file.endswith(".py") and name.isidentifier()):
+        raise UserError(f"--model must name a file and a class in it, like model.py:Model, not {address}.")
+    path = user_path(file).absolute()
+    if not path.is_file():
+        raise UserError(f"There is no file {file}.")
+    return path, name
+
 
 def take_files(asked: Mapping[str, Any]) -> tuple[dict[str, Any], UserFiles]:
     """The settings with names in place of paths, and the files. A sweep may ask for several models."""
@@ -62,10 +84,11 @@ def take_files(asked: Mapping[str, Any]) -> tuple[dict[str, Any], UserFiles]:
     def named(model: Any) -> Any:
         if not names_a_file(model):
             return model
-        path = user_path(model).absolute()
-        if models.setdefault(path.name, str(path)) != str(path):
-            raise UserError(f"Two models are both called {path.name}. Rename one of the files.")
-        return path.name
+        path, name = model_address(model)
+        short, whole = f"{path.name}:{name}", f"{path}:{name}"
+        if models.setdefault(short, whole) != whole:
+            raise UserError(f"Two models are both called {short}. Rename one of the files.")
+        return short
 
     if "model" in asked:
         model = asked["model"]

@@ -15,8 +15,8 @@ import torch
 from torch import Tensor, nn
 
 from ..core.errors import UserError
-from ..core.files import user_path
 from ..core.freshness import digest
+from .user_files import model_address
 
 LogitsFunction = Callable[[Any, Tensor, Tensor], Any]
 """logits(model, a, b) gives [pair, answer] for two vectors of numbers."""
@@ -57,16 +57,6 @@ class UserModel:
         if not isinstance(model, nn.Module):
             raise UserError(f"{self.name}() gives a {type(model).__name__}, not a torch.nn.Module. {cure}")
         return model
-
-
-def model_address(address: str) -> tuple[Path, str]:
-    file, _, name = str(address).rpartition(":")
-    if not (file.endswith(".py") and name.isidentifier()):
-        raise UserError(f"--model must name a file and a class in it, like model.py:Model, not {address}.")
-    path = user_path(file).absolute()
-    if not path.is_file():
-        raise UserError(f"There is no file {file}.")
-    return path, name
 
 
 def read_logits(

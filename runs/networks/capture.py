@@ -69,14 +69,19 @@ def capture(
     logits: LogitsFunction | None = None,
     embedding: str | None = None,
     neurons: str | int | None = None,
+    as_graph: bool = False,
 ) -> Captured:
-    """The module's mode, gradients, device and random states are left as they were."""
+    """The module's mode, gradients, device and random states are left as they were.
+
+    With `as_graph`, even the paper's model is stored as a graph.
+    """
     with undisturbed(module):
         copy = OnPairs(module, modulus, logits)
         _check_pairs_are_apart(copy)
         scrambled = OnPairs(module, modulus, logits)
         scrambled.scramble()
-        paper = _as_paper(copy) if embedding is None and neurons in (None, 1) else None
+        may_be_paper = not as_graph and embedding is None and neurons in (None, 1)
+        paper = _as_paper(copy) if may_be_paper else None
         # The same tensors may serve another model, such as one with GELU.
         if paper and paper.error(copy) < TOLERANCE and paper.error(scrambled) < TOLERANCE:
             return replace(paper, logits=logits)

@@ -1,1 +1,1 @@
-"""The paper's model with a folded forward pass and a written-out gradient."""
+"""The paper's model folded for speed, on a CPU and on a GPU."""

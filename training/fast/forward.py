@@ -1,7 +1,7 @@
 """The one-layer transformer, folded around the fact that only the `=` position is read.
 
 The query at `=` is then a constant, and keys and values are tables over the tokens. Training and
-analysis both use this forward pass; the tests hold it to a textbook model. Imported
+analysis both use this forward pass; the tests hold it to `models.paper`. Imported
 weights may also have b_Q, b_K and b_V ([head, d_head]), b_O and b_U, and may have no output for `=`.
 """
 
@@ -13,22 +13,10 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from ..settings import Settings
 from .pairs import Pairs
+from .products import add_product, product
 
 Weights = dict[str, Tensor]
-
-
-def initial_weights(settings: Settings) -> Weights:
-    generator = torch.Generator().manual_seed(settings.seed)
-    weights: Weights = {}
-    for name, shape in settings.weight_shapes().items():
-        fan = settings.modulus + 1 if name == "W_U" else settings.d_model
-        is_bias = name.startswith("b_")
-        weights[name] = (
-            torch.zeros(shape) if is_bias else torch.randn(shape, generator=generator) / math.sqrt(fan)
-        )
-    return weights
 
 
 class Table(NamedTuple):
@@ -62,14 +50,15 @@ class Attended:
     probe: Tensor
     own_value: Tensor
 
-    def table(self, matrix: Tensor, bias: Tensor) -> Table:
-        per_head = (self.W_O.T @ matrix.T).unflatten(0, (len(self.values), -1))
-        rows = torch.cat([(self.values @ per_head).flatten(0, 1), torch.addmv(bias, matrix, self.base)[None]])
-        return Table(matrix, per_head, rows)
+    def table(self, matrix: Tensor, bias: Tensor, dtype: torch.dtype | None = None) -> Table:
+        per_head = product(self.W_O.T, matrix.T).unflatten(0, (len(self.values), -1)).to(dtype)
+        token_rows = product(self.values.to(dtype), per_head).flatten(0, 1)
+        base_row = torch.addmv(bias, matrix, self.base).to(dtype)
+        return Table(matrix, per_head, torch.cat([token_rows, base_row[None]]))
 
     def read(self, table: Table) -> Tensor:
         """stream @ matrix.T + bias, as [pair, row of matrix]."""
-        return self.pairs.mix(table.rows, self.shares)
+        return self.pairs.mix(table.rows, self.shares.to(table.rows.dtype))
 
 
 def attend(w: Weights, pairs: Pairs) -> Attended:
@@ -92,20 +81,26 @@ def attend(w: Weights, pairs: Pairs) -> Attended:
     )
 
 
+def signed(values: Tensor) -> Tensor:
+    """The same memory, in the form in which a ReLU is quickest.
+
+    torch widens bfloat16 to compare it. Read as whole numbers, the same bits have the same signs and zero.
+    """
+    return values.view(torch.int16) if values.dtype == torch.bfloat16 else values
+
+
 class Pass:
-    """The model run on some pairs. `dtype` is that of the one big product, from neurons to logits."""
+    """The model run on some pairs. `dtype` is that of the neurons, and of the products that they are in."""
 
     def __init__(self, w: Weights, pairs: Pairs, dtype: torch.dtype | None = None) -> None:
         stream = self.stream = attend(w, pairs)
-        self.neuron_table = stream.table(w["W_in"], w["b_in"])
-        self.activations = stream.read(self.neuron_table).relu_()
+        self.neuron_table = stream.table(w["W_in"], w["b_in"], dtype)
+        self.activations = stream.read(self.neuron_table)
+        signed(self.activations).relu_()
         self.direct_table = stream.table(w["W_U"].T, w["b_out"] @ w["W_U"] + w.get("b_U", 0))
         self.logits = stream.read(self.direct_table)
-        self.W_L, self.read_out = (w["W_U"].T @ w["W_out"]).to(dtype), self.activations.to(dtype)
-        if self.W_L.dtype == self.logits.dtype:
-            self.logits.addmm_(self.read_out, self.W_L.T)
-        else:
-            self.logits += self.read_out @ self.W_L.T
+        self.W_L = product(w["W_U"].T, w["W_out"]).to(dtype)
+        add_product(self.logits, self.activations, self.W_L.T)
 
 
 def forward(w: Weights, pairs: Pairs) -> tuple[Tensor, Tensor]:

@@ -1,8 +1,7 @@
-"""A fixed batch of pairs, and the weighted table look-up that stands in for the first layer."""
+"""A fixed batch of pairs, and the weighted table look-up that stands in for the first layer on a CPU."""
 
 import warnings
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import torch
@@ -11,13 +10,11 @@ from torch.nn.functional import embedding_bag, pad
 
 from ..task import Task
 
-aten: Any = torch.ops.aten
-
 
 def bags(labels: Tensor, count: int) -> tuple[Tensor, Tensor]:
     """Positions in `labels` sorted by label, and where each of `count` labels starts among them."""
     in_order, positions = labels.sort(stable=True)
-    return positions, torch.searchsorted(in_order, torch.arange(count, device=labels.device))
+    return positions, torch.searchsorted(in_order, torch.arange(count))
 
 
 class Pairs:
@@ -26,15 +23,13 @@ class Pairs:
     A *table row* is a token row of one head. The table's last row is the base, which every pair takes whole.
     """
 
-    def __init__(self, task: Task, indices: np.ndarray, heads: int, device: str = "cpu") -> None:
+    def __init__(self, task: Task, indices: np.ndarray, heads: int) -> None:
         p = task.modulus
-        self.answers = torch.from_numpy(task.answers[indices]).to(device)
-        self.token_rows = torch.from_numpy(np.stack([indices // p, p + indices % p])).to(device)
+        self.answers = torch.from_numpy(task.answers[indices])
+        self.token_rows = torch.from_numpy(np.stack([indices // p, p + indices % p]))
         """[position, pair]"""
-        self.is_sparse = device == "cpu"
-        """A sparse product is twice as fast on a CPU, and Apple's GPUs have none."""
         self._base_row = 2 * p * heads
-        rows = self.token_rows.T[:, None] + 2 * p * torch.arange(heads, device=device)[:, None]
+        rows = self.token_rows.T[:, None] + 2 * p * torch.arange(heads)[:, None]
         self.table_rows = pad(rows.flatten(1), (0, 1), value=self._base_row)
 
     def mix(self, table: Tensor, shares: Tensor) -> Tensor:
@@ -47,22 +42,13 @@ class Pairs:
     def spread(self, grad: Tensor, shares: Tensor) -> Tensor:
         """The transpose of the look-up: each table row sums the gradients of the pairs that use it."""
         cells, pairs, starts = self._by_table_row
-        return embedding_bag(pairs, grad, starts, per_sample_weights=shares.take(cells), mode="sum")
+        weights = shares.flatten().index_select(0, cells).to(grad.dtype)
+        return embedding_bag(pairs, grad, starts, per_sample_weights=weights, mode="sum")
 
     def overlaps(self, grad: Tensor, table: Tensor) -> Tensor:
-        """[pair, j]: each pair's gradient dotted with the table rows that it uses."""
-        if self.is_sparse:
-            dots = torch.sparse.sampled_addmm(self._pattern.to(grad.dtype), grad, table.T, beta=0).values()
-        else:
-            dots = aten._embedding_bag_per_sample_weights_backward(grad, table, *self._by_pair, 0)
+        """[pair, j]: each pair's gradient dotted with the table rows that it uses, other than the base."""
+        dots = torch.sparse.sampled_addmm(self._pattern.to(grad.dtype), grad, table.T, beta=0).values()
         return dots.view(len(grad), -1)
-
-    @cached_property
-    def _by_pair(self) -> tuple[Tensor, Tensor, Tensor]:
-        """Every table row that is used, where each pair's start, and the pair that uses each."""
-        rows, each = self.table_rows.flatten(), self.table_rows.shape[1]
-        cells = torch.arange(len(rows), device=rows.device)
-        return rows, cells[::each].contiguous(), cells // each
 
     @cached_property
     def _by_table_row(self) -> tuple[Tensor, Tensor, Tensor]:
@@ -71,7 +57,8 @@ class Pairs:
 
     @cached_property
     def _pattern(self) -> Tensor:
-        count, each = self.table_rows.shape
-        parts = torch.arange(count + 1) * each, self.table_rows.flatten(), torch.zeros(count * each)
+        rows = self.table_rows[:, :-1]
+        count, each = rows.shape
+        parts = torch.arange(count + 1) * each, rows.flatten(), torch.zeros(count * each)
         with warnings.catch_warnings(action="ignore"):  # That sparse tensors are in beta.
             return torch.sparse_csr_tensor(*parts, (count, self._base_row + 1), check_invariants=True)

@@ -1,0 +1,1 @@
+"""The networks that grokfilm trains, as plain torch modules."""

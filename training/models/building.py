@@ -1,0 +1,50 @@
+"""Makes the module that the settings name, with its seeded initial weights."""
+
+import random
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import nn
+
+from ..settings import Settings
+from ..user_model import LogitsFunction, UserModel
+from .mlp import MLP
+from .transformer import Transformer
+
+BUILT_IN = {"transformer": Transformer, "mlp": MLP}
+
+
+@dataclass(frozen=True)
+class Model:
+    module: nn.Module
+    logits: LogitsFunction | None = None
+    """How to call it, if not on the tokens `a b =`."""
+
+
+def build_model(settings: Settings, address: str | None = None) -> Model:
+    """`address` is the user's file.py:Name, with its path."""
+    with _seeded(settings.seed):
+        if address is None:
+            return Model(BUILT_IN[settings.model](settings))
+        users = UserModel.load(address)
+    # Seeded anew, since many files set a seed of their own as they are loaded.
+    with _seeded(settings.seed):
+        return Model(users.build(), users.logits)
+
+
+@contextmanager
+def _seeded(seed: int) -> Iterator[None]:
+    """A user's model may draw from any of the three usual generators. The caller gets them back unchanged."""
+    python_state, numpy_state = random.getstate(), np.random.get_state()
+    try:
+        with torch.random.fork_rng(devices=[]):
+            random.seed(seed)
+            np.random.seed(seed)
+            torch.default_generator.manual_seed(seed)
+            yield
+    finally:
+        random.setstate(python_state)
+        np.random.set_state(numpy_state)
