@@ -8,7 +8,7 @@ from importlib import import_module
 from itertools import accumulate, pairwise
 from pathlib import Path
 
-from ...core.memory import recycling
+from ...core.memory import keeping_freed_memory
 from ...core.progress import Reporter
 from ...core.workers import work_in_bulk
 from ...scenes import joins
@@ -89,7 +89,7 @@ def _draw_one(part: Segment | Still) -> int:
     load_manim()
     from .worker import write_segment, write_still
 
-    with recycling(), in_language(part.shot.language):
+    with keeping_freed_memory(), in_language(part.shot.language):
         if isinstance(part, Segment):
             write_segment(part)
         else:
