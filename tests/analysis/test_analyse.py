@@ -2,12 +2,15 @@ import shutil
 
 import numpy as np
 import pytest
+from hand_built import analysed, ideal_clock
 
 from grokfilm import api
 from grokfilm.analysis.featured import choose_sum
+from grokfilm.analysis.model import scan
 from grokfilm.analysis.model.reference import choose_neurons
 from grokfilm.api import Choices, UserError
 from grokfilm.training.operations import Arithmetic
+from grokfilm.training.settings import Settings
 
 
 @pytest.fixture
@@ -37,6 +40,31 @@ def test_the_featured_sum_is_learnt_at_the_median_time():
     for (a, b), learnt in {(9, 11): 2, (10, 13): 5, (11, 14): 8}.items():
         trained[a, b] = trained[b, a] = right[:learnt, a, b] = right[:learnt, b, a] = False
     assert choose_sum(Arithmetic(len(trained)), trained, right) == (13, 10)
+
+
+def test_the_featured_sums_star_is_typical_on_every_clock(grokked):
+    for k in grokked.key_frequencies:
+        errors = np.abs(grokked.star_errors(k))
+        assert 0.2 < (errors[grokked.unaided] < errors[grokked.pair]).mean() < 0.8
+        own = np.angle(grokked.stars(k)[grokked.reference] / grokked.ring(k), deg=True)
+        assert grokked.star_errors(k)[grokked.pair] == pytest.approx(own, abs=0.01)
+
+
+def test_chosen_neurons_get_their_own_plaids_and_reuse_the_other_measures(copy, grokked):
+    chosen = api.analyse(copy, neurons=grokked.neurons[2:4])
+    assert chosen.measures_folder.relative_to(copy) == grokked.measures_folder.relative_to(grokked.folder)
+    np.testing.assert_allclose(chosen.plaids(40), grokked.plaids(40)[2:4], atol=0.01)
+
+
+def test_a_long_series_is_sampled_for_the_dear_measures(tmp_path, monkeypatch):
+    monkeypatch.setattr(scan, "SAMPLING_WORK", 0)
+    settings = Settings(modulus=11, d_model=16, neurons=24, steps=29)
+    run = analysed(tmp_path, settings, dict.fromkeys(range(30), ideal_clock(settings, (1, 4))), reference=17)
+    assert (len(run.sampled), {0, 17, 29} - set(run.sampled)) == (13, set())
+    assert run.curve("filtered_accuracy").steps.tolist() == run.wall.steps.tolist() == run.sampled.tolist()
+    assert run.curve("gradient_symmetricity").steps.tolist() == [17]
+    index = run.nearest_sampled(19)
+    assert run.filtered_right(index)[run.unaided].mean() == run.measures.filtered_accuracy[index]
 
 
 def test_featured_neurons_take_turns_by_frequency():

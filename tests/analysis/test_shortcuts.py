@@ -9,6 +9,7 @@ from scipy.special import log_softmax
 from textbook import Textbook, tokens_of
 
 from grokfilm.analysis import fourier
+from grokfilm.analysis.evidence import evidence_at
 from grokfilm.runs.run import Run
 from grokfilm.training.operations import Arithmetic
 from grokfilm.training.settings import Settings
@@ -31,9 +32,12 @@ class BruteForce:
             {pow(2, i, p): i for i in range(p - 1)} if operation == "multiply" else dict(enumerate(range(p)))
         )
         self.on_ring = np.isin(self.answers, list(self.log))
-        model = Textbook({name: torch.from_numpy(w).double() for name, w in self.w.items()})
-        outputs, self.activations = (x.detach().numpy() for x in model(tokens_of(np.arange(p * p), p)))
+        outputs, self.activations = self.forward(self.w)
         self.logits = outputs[:, :p]
+
+    def forward(self, weights):
+        model = Textbook({name: torch.from_numpy(w).double() for name, w in weights.items()})
+        return [x.detach().numpy() for x in model(tokens_of(np.arange(self.p**2), self.p))]
 
     def loss(self, logits, where=slice(None)):
         return -log_softmax(logits, axis=1)[np.arange(len(logits)), self.answers][where].mean()
@@ -148,6 +152,45 @@ def test_sharpness(slow):
         assert slow.m.clock_error_degrees[0, column] == pytest.approx(
             np.degrees(np.median(abs(errors))), abs=0.01
         )
+
+
+def test_the_filtered_network_and_its_control(slow):
+    p, run, numbers = slow.p, slow.run, np.arange(slow.p)
+    on_ring = np.isin(numbers, list(slow.log))
+    unaided = (~run.trained & ~run.trained.T).ravel()
+    assert len(run.control_frequencies) == len(set(run.control_frequencies) - set(run.key_frequencies)) == 3
+    for name, ks in (("filtered", run.key_frequencies), ("control", run.control_frequencies)):
+        kept = [*slow.waves(numbers, ks), 1.0 * on_ring, 1.0 * ~on_ring]
+        W_E = slow.w["W_E"].copy()
+        W_E[:, :p] = slow.project(W_E[:, :p].T, kept).T
+        logits = slow.project(slow.forward(slow.w | {"W_E": W_E})[0][:, :p].T, kept).T
+        right = logits.argmax(1) == slow.answers
+        assert getattr(slow.m, f"{name}_loss")[0] == pytest.approx(slow.loss(logits, unaided), rel=1e-4)
+        assert getattr(slow.m, f"{name}_accuracy")[0] == pytest.approx(right[unaided].mean(), abs=0.005)
+        assert (run.filtered_right(0, control=name == "control").ravel() != right).mean() < 0.005
+
+
+def test_the_wall_holds_every_neuron_by_clock_and_phase(slow):
+    wall, ring = slow.run.wall, slow.run.arithmetic
+    assert sorted(wall.neurons) == list(range(48))
+    assert wall.frequencies.tolist() == [*np.repeat(slow.run.key_frequencies, 12), *[0] * 12]
+    # The hand-built neurons of a clock peak at twelve evenly spaced phases.
+    assert_allclose(wall.phases[:12], 2 * np.pi * np.arange(12) / 12 + 0.1, atol=0.02)
+    for tile in (0, 17):
+        around = fourier.clock_order(ring, wall.frequencies[tile], periods=1)[: slow.period]
+        numbers = around[((np.arange(28) + 0.5) * slow.period / 28).astype(int)]
+        plaid = slow.activations[:, wall.neurons[tile]].reshape(slow.p, -1)[np.ix_(numbers, numbers)]
+        assert_allclose(wall.activations(0)[tile], plaid, atol=np.ptp(plaid) / 400)
+    assert_allclose(wall.activations(0.5), (wall.activations(0) + wall.activations(1)) / 2, atol=1e-4)
+    assert all(0 <= wall.shades(step).min() < 0.5 < wall.shades(step).max() <= 1 for step in (0, 1))
+
+
+def test_the_featured_sums_way_through_the_network(slow):
+    flow, (a, b) = slow.run.flow, slow.run.pair
+    assert_allclose(flow.embeddings[0], slow.w["W_E"].T[[a, b]])
+    assert_allclose(flow.neurons[0], slow.activations[a * slow.p + b], atol=1e-3)
+    assert_allclose(slow.run.activate(flow.neuron_inputs), flow.neurons, atol=1e-5)
+    assert_allclose(flow.attention[0, :, 0], evidence_at(slow.run, 0).attention[:, a, b], atol=1e-5)
 
 
 def test_clock_order_is_a_permutation_that_makes_three_waves():
