@@ -14,6 +14,8 @@ FEATURED_NEURONS = 8
 
 
 class Reference:
+    """A measure may use `reading` while it is set up. After that it is let go."""
+
     def __init__(self, reader: Reader, step: int) -> None:
         self.reader, self.step, self.reading = reader, step, reader.read(step)
         self.keys: list[int] = []

@@ -21,7 +21,7 @@ from .reader import CELLS_PER_BLOCK, Reader
 from .reference import Reference
 
 WORKING_MEMORY = 800_000_000
-SAMPLED_SHARE = 1 / 6
+SAMPLED_SHARE = 1 / 8
 FEWEST_SAMPLED = 12
 SAMPLING_WORK = 1.2e11
 """Pairs times parameters that may be spent on sampled checkpoints in any case: 41 of the paper's model."""
@@ -49,6 +49,8 @@ class Scanner:
         self.sampled = sampled_steps(run, reference_step)
         self.measures = [kind(reference) for kind in measure_classes() if reference.parts >= set(kind.needs)]
         self.wall = next((measure for measure in self.measures if isinstance(measure, WallCells)), None)
+        # At a large modulus, the reference's logits would be half of all the memory that the pass takes.
+        del reference.reading
 
     def __call__(self, step: int) -> Row:
         reference = self.reference
@@ -74,8 +76,8 @@ def measure_classes() -> list[type[Measurer]]:
 
 def sampled_steps(run: Run, reference_step: int) -> list[int]:
     """Evenly spread checkpoints: all of a small run's, and a share of a large one's."""
-    steps, parameters = run.steps, sum(int(np.prod(shape)) for shape in run.shapes.values())
-    work_each = run.task.modulus**2 * max(parameters, run.architecture.neurons * run.task.modulus, 1)
+    steps = run.steps
+    work_each = run.task.modulus**2 * max(_parameters(run), run.architecture.neurons * run.task.modulus, 1)
     count = min(int(max(FEWEST_SAMPLED, SAMPLED_SHARE * len(steps), SAMPLING_WORK / work_each)), len(steps))
     spread = np.linspace(0, len(steps) - 1, count).round().astype(int)
     return sorted({reference_step, *(steps[index] for index in spread)})
@@ -92,8 +94,11 @@ def over_checkpoints(
 
 def _bytes_each(run: Run) -> int:
     """Roughly what measuring one checkpoint takes: its logits, its weights, and a few layers of one block."""
-    parameters = sum(int(np.prod(shape)) for shape in run.shapes.values())
-    return 4 * (run.task.modulus**3 * 3 // 2 + 3 * parameters + 3 * CELLS_PER_BLOCK)
+    return 4 * (run.task.modulus**3 * 3 // 2 + 3 * _parameters(run) + 3 * CELLS_PER_BLOCK)
+
+
+def _parameters(run: Run) -> int:
+    return sum(int(np.prod(shape)) for shape in run.shapes.values())
 
 
 def _in_threads(steps: Sequence[int], measure: Callable[[int], Row], bytes_each: int) -> Iterator[Row]:

@@ -5,7 +5,7 @@ import torch
 from torch import Tensor
 
 from ...runs.run import Run
-from ...training.loss import losses
+from ...training.loss import LOSSES, SquaredErrors
 
 CELLS_PER_BLOCK = 2**18
 """Working copies of this size stay in the processor's cache."""
@@ -19,15 +19,14 @@ class Scoring:
     """The loss is the one that the run was trained with."""
 
     def __init__(self, run: Run) -> None:
-        self.is_squared_error = run.settings.loss == "squared-error"
+        self._loss = LOSSES[run.settings.loss]
+        self.is_squared_error = self._loss is SquaredErrors
 
     def losses(self, logits: Tensor, answers: Tensor) -> Tensor:
         """[row], for logits [row, output]."""
         rows = max(CELLS_PER_BLOCK // logits.shape[1], 1)
-        loss = _squared_errors if self.is_squared_error else losses
-        return torch.cat(
-            [loss(*block) for block in zip(logits.split(rows), answers.split(rows), strict=True)]
-        )
+        blocks = zip(logits.split(rows), answers.split(rows), strict=True)
+        return torch.cat([self._loss(*block).losses for block in blocks])
 
 
 def is_right(logits: Tensor, answers: Tensor) -> Tensor:
@@ -35,9 +34,3 @@ def is_right(logits: Tensor, answers: Tensor) -> Tensor:
     rows = max(CELLS_PER_BLOCK // logits.shape[1], 1)
     guesses = np.concatenate([block.numpy().argmax(1) for block in logits.split(rows)])
     return torch.from_numpy(guesses) == answers
-
-
-def _squared_errors(logits: Tensor, answers: Tensor) -> Tensor:
-    errors = logits.clone()
-    errors[torch.arange(len(answers)), answers] -= 1
-    return errors.square_().mean(1)

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ...training.fast.forward import Weights, attend, forward
+from ...training.fast.forward import Pass, Weights, attend
 from ...training.fast.pairs import Pairs
 from ...training.settings import Settings
 from ...training.task import Task
@@ -49,9 +49,12 @@ class PaperCheckpoint(Checkpoint):
     def forward(
         self, pairs: np.ndarray | None = None, neurons: bool = True, inputs: list[int] | None = None
     ) -> Forward:
-        outputs, activations = forward(self.parameters, self.network.batch(pairs))
-        before = None if inputs is None else self.neuron_inputs(pairs, inputs)
-        return Forward(outputs, outputs[:, : self.modulus], activations if neurons else None, before)
+        done, before = Pass(self.parameters, self.network.batch(pairs)), None
+        if inputs is not None:
+            table = done.neuron_table
+            before = done.stream.read(table._replace(rows=table.rows[:, inputs]))
+        outputs = done.logits
+        return Forward(outputs, outputs[:, : self.modulus], done.activations if neurons else None, before)
 
     @property
     def embedding(self) -> Tensor:

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from hand_built import analysed
-from safetensors.numpy import load_file
+from safetensors.torch import load_file
 
 from grokfilm import api
 from grokfilm.analysis.history import History
