@@ -94,6 +94,12 @@ MEASURES = {
         "The mean cosine between a logit’s gradients at the two numbers’ embeddings (Zhong et al., 2023): "
         "it is near 1 for a pizza and lower for a clock.",
     ),
+    "neuron_ipr": Measure(
+        "inverse participation ratio",
+        "unit",
+        "readout",
+        "How few frequencies the average neuron uses: 1 for a single one, and 1/n for n of equal power.",
+    ),
 }
 
 
