@@ -98,6 +98,8 @@ def test_neuron_frequencies_and_shares(slow):
     explained = np.array([share(block(k)) for k in range(1, slow.p // 2 + 1)])
     assert (slow.m.neuron_frequency[0] == explained.argmax(0) + 1).all()
     assert_allclose(slow.m.neuron_shares[0].sum(1), explained.max(0), atol=1e-4)
+    ratios = np.square(explained / explained.sum(0)).sum(0)
+    assert slow.m.neuron_ipr[0] == pytest.approx(ratios.mean(), abs=1e-4)
     for neuron, k in enumerate(slow.m.neuron_frequency[0]):
         alone, added = slow.waves(slow.a, [k]) + slow.waves(slow.b, [k]), slow.waves(slow.answers, [k])
         alone = [wave * slow.on_ring for wave in alone]
