@@ -1,5 +1,10 @@
+ifeq ($(OS),Windows_NT)
+PYTHON ?= python
+BIN := .venv/Scripts
+else
 PYTHON ?= python3
 BIN := .venv/bin
+endif
 READY := .venv/.ready
 
 .PHONY: film test lint bench gallery setup
@@ -27,4 +32,4 @@ setup: $(READY)
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) scripts/bootstrap.py
-	@touch $@
+	@$(PYTHON) -c "open('$@', 'w').close()"
