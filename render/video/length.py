@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 # What the short cut has at any length, then what it gains as there is time, most wanted first.
 # Beats on one line come together or not at all, and a line repeats the beats that it cannot do without.
 SHORT_CUT = (
-    "hook fit leap clocks end",
+    "hook fit leap result clocks end",
     "wait",
     "name",
     "split",

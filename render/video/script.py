@@ -48,7 +48,7 @@ class Beat:
 
 def cut_facts(length: float | None) -> dict[str, bool]:
     """What a script may ask about the length that the film is cut to."""
-    return {"brief": length is not None and length < 40, "roomy": length is None or length >= 110}
+    return {"brief": length is not None and length < 40, "roomy": length is None or length >= 130}
 
 
 def read_script(

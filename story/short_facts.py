@@ -1,0 +1,57 @@
+"""What the short cut can show of a run, and the numbers that it says."""
+
+from ..analysis.results import Analysis
+from . import circuit_claims, claims, speech
+from .entries import claim, fact
+from .moments import Moments
+
+
+@claim("logits", "ring")
+def counts_on_a_clock(run: Analysis) -> object:
+    return claims.has_ring(run) and not claims.multiplies(run)
+
+
+@claim("neurons")
+def shows_wall(run: Analysis) -> object:
+    return True
+
+
+@claim("logits", "split")
+def shows_training(run: Analysis) -> object:
+    return claims.replayed(run)
+
+
+@claim("test_accuracy")
+def knows_test_accuracy(run: Analysis) -> object:
+    return True
+
+
+@claim("keys", "embedding")
+def shows_clocks(run: Analysis) -> object:
+    return run.clocks and circuit_claims.works_by_clocks(run)
+
+
+@claim("keys", "embedding")
+def clouds_become_clocks(run: Analysis) -> object:
+    sharpness = run.measures.clock_sharpness[:, : len(run.key_frequencies)].mean(1)
+    return claims.replayed(run) and sharpness[Moments(run).fitted] < 0.6 < sharpness[run.reference]
+
+
+@claim("keys", "neurons", "neuron_inputs")
+def shows_neuron(run: Analysis) -> object:
+    return circuit_claims.works_by_clocks(run) and circuit_claims.input_is_plaid(run)
+
+
+@claim("neurons", "neuron_inputs")
+def cuts_at_zero(run: Analysis) -> object:
+    return run.architecture.activation == "relu"
+
+
+@fact("filtered")
+def freeze_unseen(run: Analysis) -> str:
+    return speech.percent(run.measures.unaided_accuracy[Moments(run).freeze])
+
+
+@fact("filtered")
+def filtered_unseen(run: Analysis) -> str:
+    return speech.percent(run.measures.filtered_accuracy[Moments(run).freeze])
