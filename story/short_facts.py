@@ -44,7 +44,7 @@ def shows_neuron(run: Analysis) -> object:
 
 @claim("neurons", "neuron_inputs")
 def cuts_at_zero(run: Analysis) -> object:
-    return run.architecture.activation == "relu"
+    return run.architecture.activation == "ReLU"
 
 
 @fact("filtered")

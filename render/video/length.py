@@ -14,7 +14,6 @@ SHORT_CUT = (
     "turn",
     "neuron",
     "freeze filter control",
-    "clock",
     "neuron flood ridges",
     "table split",
     "turn votes",

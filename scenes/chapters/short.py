@@ -1,14 +1,11 @@
 """The whole story in twenty seconds to three minutes, in a frame of any shape."""
 
-import numpy as np
-
 from ...core.layout import Box
 from ...story import claims, phase_claims, short_facts, values
-from ...story.labels import listed
 from ...story.warp import phase_by_phase
 from ..engine.cues import Span, Track, steady
 from ..panels import Curves, PhaseBar, Table, Wall
-from ..panels.panel import Panel
+from ..panels.signature import Signature
 from ..short import experiment, inside, training
 from ..short.board import ShortBoard
 
@@ -29,7 +26,7 @@ class Short(ShortBoard):
     def _hook(self) -> None:
         run, credits, (beat,) = self.analysis, self.theme.credits, self.beats("hook")
         with self.act(beat, run.steps[0] if run.story.replayable else run.steps[-1]):
-            self._whole_network(self.stage)
+            self._whole_network(self._signed_stage())
             self._replay(beat.part(0.03, 0.95))
         title = self.words("title" if claims.generalised(run) else "title_unlearned", verb=values.add(run))
         below = self.words("title_below", neurons=len(run.wall.neurons)) if run.has("neurons") else ""
@@ -49,7 +46,7 @@ class Short(ShortBoard):
     def _end(self) -> None:
         run, (beat,) = self.analysis, self.beats("end")
         with self.act(beat):
-            room = self.stage.inset(bottom=self._sign(beat))
+            room = self._signed_stage()
             if short_facts.shows_neuron(run):
                 land = inside.landscape(self, room)
                 turn = Track(15.0).to(60, Span(beat.start, self.whole.end), steady)
@@ -66,15 +63,19 @@ class Short(ShortBoard):
             return "end_generalised"
         return "end_memorised" if claims.only_memorised(run) else "end_unfinished"
 
-    def _sign(self, beat: Span) -> float:
-        """Put the user's names and logo at the foot of the stage. Returns the height that they take."""
-        return 0
+    def _signed_stage(self) -> Box:
+        """Put the user's names and logo at the foot of the stage, and return the rest of it."""
+        signature = Signature(self.analysis, self.theme, self.stage.width)
+        self.add(signature, 1j * self.stage.bottom)
+        return self.stage.inset(bottom=signature.tallness + 20) if signature.tallness else self.stage
 
     def _whole_network(self, room: Box, follows: bool = True) -> None:
         """The fullest picture that the run can give."""
         run, theme = self.analysis, self.theme
         if run.has("neurons"):
-            panel = self.add(Wall(run, theme, room.width, room.height, captions=False), room.centre)
+            panel = self.add(
+                Wall(run, theme, room.width, room.height, captions=False, gaps=False), room.centre
+            )
         elif run.has("logits"):
             panel = self.add(Table(run, theme, room.side, axes=False), room.centre)
         else:
@@ -85,5 +86,5 @@ class Short(ShortBoard):
     def _replay(self, during: Span) -> None:
         run = self.analysis
         if run.story.replayable:
-            first, last = run.steps[0], run.steps[self.moments.settled]
+            first, last = run.steps[0], run.steps[-1]
             self.train_to(last, during, phase_by_phase(run.story, first, last))

@@ -1,4 +1,4 @@
-"""What the acts of the short cut share: a headline, a stage below it, and the way from one act to the next."""
+"""What the acts of the short cut share: a headline, a stage, and the way from one act to the next."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -86,6 +86,15 @@ class ShortBoard(Storyboard):
     def words(self, name: str, **numbers: Any) -> str:
         run = self.analysis
         return text(f"short.{name}", clock=values.clock(run), clocks=values.clocks(run), **numbers)
+
+    def featured_sum(self) -> str:
+        run = self.analysis
+        written = run.arithmetic.written(*run.pair, run.answer)
+        return (
+            self.words("modular", written=written, modulus=run.modulus)
+            if run.arithmetic.is_modular
+            else written
+        )
 
     def headline(self, beat: Span, words: str, below: str = "") -> None:
         heading = self._fitted(words)

@@ -14,9 +14,11 @@ def hidden_progress(board: ShortBoard) -> None:
     run = board.analysis
     first, last = run.steps[list(board.moments.phase(CIRCUIT))]
     with board.act(beat, first):
-        room = board.stage.inset(top=140, bottom=260) if board.is_upright else board.stage
+        room = board.stage.inset(bottom=160) if board.is_upright else board.stage
         measures = ["test_loss", "restricted_loss"]
-        chart = Curves.within(run, board.theme, room, measures, steps=(first, last), numbers=False, phases=False)
+        chart = Curves.within(
+            run, board.theme, room, measures, steps=(first, last), numbers=False, phases=False
+        )
         board.drive(board.add(chart), chart.show, board.step)
         board.train_to(last, beat.after(0.6).part(0, 0.92))
     board.announce(beat, "hidden", "hidden_below")
@@ -28,8 +30,9 @@ def filter_the_weights(board: ShortBoard) -> None:
     run, frozen = board.analysis, board.moments.freeze
     freeze, keep_keys = board.beats("freeze filter")
     filtered, control = Track().to(1, keep_keys.part(0.2, 0.7), steady), Track()
-    with board.act(whole, run.steps[frozen]):
+    with board.act(whole, run.steps[max(board.moments.grokked, frozen)]):
         _show(board, frozen, filtered, control)
+    board.train_to(run.steps[frozen], freeze.after(0.5).part(0, 0.5))
     board.announce(freeze, "freeze", "freeze_below")
     board.announce(keep_keys, "filter", "filter_below")
     if keep_others := board.beat("control"):

@@ -33,7 +33,7 @@ def clocks(board: ShortBoard) -> None:
 def _turn(board: ShortBoard, beat: Span, faces: Clocks) -> None:
     """The lead clock grows out of its place among the others."""
     run, stage, k = board.analysis, board.stage, board.moments.lead_clock
-    clock = Clock(run, board.theme, k, stage.side, stage.side / 2 - 104)
+    clock = Clock(run, board.theme, k, stage.side, stage.side / 2 - (100 if board.is_upright else 70))
     place = [face.k for face in faces.clocks].index(k)
     small = faces.clocks[place]
     board.add(clock, stage.centre + faces.centres[place], small.radius / clock.radius)
@@ -48,9 +48,11 @@ def _turn(board: ShortBoard, beat: Span, faces: Clocks) -> None:
     board.reveal(second.at(0.5), turns.names[1])
     board.reveal(landing.first(), clock.ring, turns.answer)
     board.reveal(star.first(0.2), *clock.pointer)
-    board.drive(clock, clock.point, Track(0j).to(clock.stars[run.reference], star))
+    # Only the output's direction decides its votes, so it is drawn on the rim.
+    pointed = clock.radius * np.exp(1j * np.angle(clock.stars[run.reference]))
+    board.drive(clock, clock.point, Track(0j).to(pointed, star))
     board.count_steps(beat.first(), False)
-    board.headline(beat, board.words("turn"), run.arithmetic.written(*run.pair, run.answer))
+    board.headline(beat, board.words("turn"), board.featured_sum())
 
 
 def _vote(board: ShortBoard, beat: Span) -> None:
@@ -77,10 +79,13 @@ def _vote(board: ShortBoard, beat: Span) -> None:
 
 
 def landscape(board: ShortBoard, room: Box, values: np.ndarray | None = None) -> Landscape:
-    """An upright frame is too narrow for the whole of one, so there it runs off both sides."""
-    width = 1.45 * room.width if board.is_upright else max(room.width, board.frame.width)
+    """It runs off the sides of an upright frame. In any other it reaches down into the margin, if free to."""
+    if board.is_upright:
+        room = Box(room.centre, 1.5 * room.width, room.height)
+    else:
+        room = room.inset(top=24, bottom=-110 if room == board.stage and room.is_wide else 0)
     natural = board.staging.natural_order
-    land = Landscape(board.analysis, board.theme, width, room.height, natural=natural, values=values)
+    land = Landscape(board.analysis, board.theme, room.width, room.height, natural=natural, values=values)
     return board.add(land, room.centre)
 
 
@@ -90,9 +95,11 @@ def neurons(board: ShortBoard) -> None:
     (beat,) = board.beats("neuron")
     with board.act(whole):
         land = landscape(board, board.stage)
-        if board.is_upright:
-            board.fit(land, None, board.stage)
-            board.move(land, beat.part(0.3, 0.8), board.stage.centre, 1)
+        # Flat, it fills its own box, which is larger than the stage.
+        own = board.box(land)
+        shrunk = board.stage.side / own.side
+        board.fit(land, None, Box(board.stage.centre, shrunk * own.width, shrunk * own.height))
+        board.fit(land, beat.part(0.3, 0.8), own)
         tilt = Track().to(1, beat.part(0.3, 0.8))
         turn = Track().to(32, beat.part(0.3))
         # It ends looking nearly along the ridges.

@@ -1,5 +1,6 @@
 """Pictures that only the short cut has."""
 
+import math
 from collections.abc import Sequence
 from typing import Self
 
@@ -42,25 +43,42 @@ class TrainingTable(Table):
         self.answers = np.where(task.present[..., None], answers, self.dark)
         self.split = np.where(analysis.trained[..., None], self.lit, self.dark)
 
-    def draw(self, step: float, is_split: float, is_training: float) -> None:
+    def draw(self, step: float, is_filled: float, is_split: float, is_training: float) -> None:
+        answers = _mixed(self.dark, self.answers, _sweep(self.analysis.modulus, is_filled)[..., None])
         right = self.blend(self.analysis.measures.right, step)[..., None]
-        before = _mixed(self.answers, self.split, _sweep(self.analysis.modulus, is_split)[..., None])
+        before = _mixed(answers, self.split, _sweep(self.analysis.modulus, is_split)[..., None])
         self.cells.paint(_mixed(before, _mixed(self.dark, self.lit, right), is_training))
 
 
-class UnseenTable(Table):
-    """Only the pairs that memory cannot answer, lit where the network or a filtered copy is right."""
+class UnseenTable(Panel):
+    """The pairs that memory cannot answer, packed into a square and lit where the answer is right."""
 
     def __init__(self, analysis: Analysis, theme: Theme, side: float, freeze: int) -> None:
-        super().__init__(analysis, theme, side, axes=False)
-        self.lit = np.where(analysis.unaided[..., None], rgb(theme.test), self.dark)
-        self.filtered = analysis.filtered_right(freeze)
-        self.control = analysis.filtered_right(freeze, control=True) if analysis.control_frequencies else 0
+        super().__init__(analysis, theme)
+        count = int(analysis.unaided.sum())
+        self.across = math.ceil(math.sqrt(count))
+        self.cells = self.heatmap(side, cells=self.across)
+        edges = np.linspace(-side / 2, side / 2, self.across + 1)
+        grout = self.shape(theme.background, 0.14 * side / self.across)
+        grout.lines(
+            [edges - 0.5j * side, 1j * edges - side / 2], [edges + 0.5j * side, 1j * edges + side / 2]
+        )
+        is_used = self._packed(np.ones(analysis.unaided.shape))[..., None]
+        self.dark = _mixed(rgb(theme.background), rgb(theme.surface), is_used)
+        self.filtered = self._packed(analysis.filtered_right(freeze))
+        self.control = (
+            self._packed(analysis.filtered_right(freeze, True)) if analysis.control_frequencies else 0
+        )
 
     def draw(self, step: float, filtered: float, control: float) -> None:
-        right, p = self.blend(self.analysis.measures.right, step), self.analysis.modulus
-        right = _mixed(_mixed(right, self.filtered, _sweep(p, filtered)), self.control, _sweep(p, control))
-        self.cells.paint(_mixed(self.dark, self.lit, right[..., None]))
+        right = self._packed(self.blend(self.analysis.measures.right, step))
+        right = _mixed(right, self.filtered, _sweep(self.across, filtered))
+        right = _mixed(right, self.control, _sweep(self.across, control))
+        self.cells.paint(_mixed(self.dark, rgb(self.theme.test), right[..., None]))
+
+    def _packed(self, table: np.ndarray) -> np.ndarray:
+        values = table[self.analysis.unaided].astype(np.float32)
+        return np.pad(values, (0, self.across**2 - len(values))).reshape(self.across, self.across).T
 
 
 class FrequencyBars(Panel):
@@ -76,7 +94,9 @@ class FrequencyBars(Panel):
         self.feet = ((frequencies - 0.5) / count - 0.5) * room.width + 1j * floor
         self.half, self.gain = 0.38 * room.width / count, (room.height - 48) / analysis.spectrum[first:].max()
         self.shape(theme.grid, 2).lines(-room.width / 2 + 1j * floor, room.width / 2 + 1j * floor)
-        self.label(text("short.frequencies"), complex(-room.width / 2, floor - 28), align="left").squeeze(room.width)
+        self.label(text("short.frequencies"), complex(-room.width / 2, floor - 28), align="left").squeeze(
+            room.width
+        )
         self.others, self.keys = self.shape(theme.muted), self.shape(theme.restricted)
 
     def draw(self, step: float, filtered: float, control: float) -> None:
@@ -104,7 +124,7 @@ class Turns(Panel):
                 run.pair, colours, self.starts, self.turns, self.radii, strict=True
             )
         ]
-        outside = clock.answer * (1 + 76 / clock.radius)
+        outside = clock.answer * (1 + 84 / clock.radius)
         self.answer = self.label(str(run.answer), outside, theme.accent, 56, bold=True)
 
     def draw(self, *shares: float) -> None:

@@ -35,11 +35,13 @@ def count_on_a_clock(board: ShortBoard) -> None:
         return
     run = board.analysis
     with board.act(beat):
-        hours = board.add(Hours(run, board.theme), board.stage.centre, board.stage.side / 790)
-        ways = (Track().to(1, beat.part(*part)) for part in ((0, 0.3), (0.3, 0.55), (0.55, 0.85)))
-        board.drive(hours, hours.walk, *ways)
+        hours = board.add(Hours(run, board.theme, board.stage.side - 90), board.stage.centre)
+        board.drive(hours, hours.unroll, Track().to(1, beat.part(0, 0.4), steady), Track())
+        board.drive(
+            hours, hours.walk, Track().to(1, beat.part(0.3, 0.55)), Track().to(1, beat.part(0.55, 0.85))
+        )
         board.reveal(beat.at(0.83), hours.landing)
-    board.headline(beat, board.words("clock"), run.arithmetic.written(*run.pair, run.answer))
+    board.headline(beat, board.words("clock"), board.featured_sum())
 
 
 def train(board: ShortBoard) -> None:
@@ -74,12 +76,17 @@ def _show_table(board: ShortBoard, whole: Span, training: Span) -> None:
     is_split, is_training = Track(), Track(float(training.start == whole.start))
     if split := board.beat("split"):
         is_split.to(1, split.part(0.15, 0.7), steady)
-    board.drive(table, table.draw, board.step, is_split, is_training.to(1, training.first()))
+    is_filled = Track(1.0)
+    if answers := board.beat("table"):
+        is_filled = Track(0.3).to(1, answers.part(0, 0.7), steady)
+    board.drive(table, table.draw, board.step, is_filled, is_split, is_training.to(1, training.first()))
 
     gauges = GAUGES if run.has("split") else WITH_NO_SPLIT
     beside = []
     for (measure, name, colour), own in zip(gauges, numbers.split(*[1] * len(gauges)), strict=True):
-        gauge = board.add(Gauge(run, board.theme, board.words(name), getattr(board.theme, colour), own), own.centre)
+        gauge = board.add(
+            Gauge(run, board.theme, board.words(name), getattr(board.theme, colour), own), own.centre
+        )
         shares = getattr(run.measures, measure)
         board.drive(gauge, lambda step, g=gauge, s=shares: g.put(s[run.nearest(step)]), board.step)
         beside.append(gauge)
@@ -87,13 +94,20 @@ def _show_table(board: ShortBoard, whole: Span, training: Span) -> None:
         steps = (run.steps[0], run.steps[board.moments.settled if claims.generalised(run) else -1])
         measures = [measure for measure, _, _ in gauges]
         chart = Curves.within(
-            run, board.theme, chart_room, measures, steps=steps, title="", numbers=False, phases=False
+            run,
+            board.theme,
+            chart_room,
+            measures,
+            steps=steps,
+            title="",
+            numbers=False,
+            phases=False,
+            log_steps=True,
         )
         board.drive(board.add(chart), chart.show, board.step)
         beside.append(chart)
     if training.start > whole.start:
-        board.fit(table, None, board.stage.inset(30))
-        board.fit(table, Span(whole.start, training.start), board.stage)
+        board.fit(table, None, board.stage)
         board.fit(table, training.first(0.6), room)
         board.reveal(training.after(0.35).first(0.35), *beside)
 
