@@ -9,12 +9,21 @@ from .shared import NOTHING_FEATURED, Featured, announce
 
 
 def explore(
-    run: Path = DEFAULT_RUN, /, *, featured: Featured = NOTHING_FEATURED, out: Path | None = None
+    run: Path = DEFAULT_RUN,
+    /,
+    *,
+    compact: bool = False,
+    note: tuple[str, ...] = (),
+    featured: Featured = NOTHING_FEATURED,
+    out: Path | None = None,
 ) -> None:
     """Write an interactive page of the run: one file that opens from disk, with no network.
 
     Args:
         run: The run's folder.
+        compact: One view at a time, under tabs, to fit an iframe of 720 × 600.
+        note: Words to pin to a step, as "5000: rate halved" or "test_loss@5000: peak".
         out: A folder for the page, or a name that ends in .html. [default: RUN/explorer.html]
     """
-    announce([write(run, choices=featured.choices(), out=out, reporter=Terminal())])
+    choices = featured.choices()
+    announce([write(run, compact=compact, note=note, choices=choices, out=out, reporter=Terminal())])

@@ -23,7 +23,7 @@ def no_keys(run: Analysis) -> object:
 
 @claim("keys")
 def every_frequency(run: Analysis) -> object:
-    return getattr(run, "uses_every_frequency", False)
+    return run.uses_every_frequency
 
 
 @claim("keys")
@@ -52,12 +52,7 @@ def many_keys(run: Analysis) -> object:
 def works_by_clocks(run: Analysis) -> object:
     """It gets nearly everything right, and has key frequencies to do it with."""
     m = run.measures
-    return (m.test_accuracy if _has_split(run) else m.all_pairs_accuracy)[run.reference] >= 0.9
-
-
-@claim("split")
-def _has_split(run: Analysis) -> object:
-    return True
+    return (m.test_accuracy if run.has("split") else m.all_pairs_accuracy)[run.reference] >= 0.9
 
 
 @claim("keys", "distance_irrelevance")

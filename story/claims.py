@@ -143,13 +143,8 @@ def still_improving(run: Analysis) -> object:
 @claim("test_accuracy")
 def mostly_right(run: Analysis) -> object:
     """At the end, on pairs that memory cannot answer, where those are known."""
-    name = "unaided_accuracy" if knows_unaided(run) else "test_accuracy"
+    name = "unaided_accuracy" if run.has("unaided_accuracy") else "test_accuracy"
     return run.curve(name).values[-1] >= MOSTLY
-
-
-@claim("unaided_accuracy")
-def knows_unaided(run: Analysis) -> object:
-    return True
 
 
 @claim("test_accuracy")

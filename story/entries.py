@@ -21,7 +21,7 @@ class Claim:
     needs: tuple[str, ...]
 
     def __call__(self, run: Analysis) -> bool:
-        return _has(run, self.needs) and bool(self.test(run))
+        return run.has(*self.needs) and bool(self.test(run))
 
 
 @dataclass(frozen=True)
@@ -31,16 +31,8 @@ class Fact:
     needs: tuple[str, ...]
 
     def __call__(self, run: Analysis) -> str:
-        words = self.words(run) if _has(run, self.needs) else None
+        words = self.words(run) if run.has(*self.needs) else None
         return text("speech.unknown") if words is None else words
-
-
-def _has(run: Analysis, needs: tuple[str, ...]) -> bool:
-    if hasattr(run, "has"):
-        return run.has(*needs)
-    return not {"filtered", "distance_irrelevance"} & set(needs) and (
-        "keys" not in needs or bool(run.key_frequencies)
-    )
 
 
 def claim(*needs: str) -> Callable[[Callable[[Analysis], object]], Claim]:

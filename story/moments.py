@@ -67,7 +67,7 @@ class Moments:
 
     def measured(self, name: str, step: int | None) -> float | None:
         """A curve's value at exactly this step, or None if it has none there."""
-        if step is None or (hasattr(self.analysis, "has") and not self.analysis.has(name)):
+        if step is None or not self.analysis.has(name):
             return None
         steps, values = self.analysis.curve(name)
         return float(values[steps == step][0]) if step in steps else None
@@ -105,7 +105,7 @@ class Moments:
         if not run.story.replayable or run.story.fitted_step is None:
             return last
         m = run.measures
-        if hasattr(run, "has") and run.has("filtered"):
+        if run.has("filtered"):
             sampled = np.array([index for index in run.sampled if first <= index <= last], int)
             plain = m.unaided_accuracy[sampled]
             for limit in (0.05, 0.25, 1):

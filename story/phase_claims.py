@@ -33,6 +33,12 @@ def _falls_steadily(values: np.ndarray, rebound: float) -> bool:
     return bool((values <= (1 + rebound) * np.minimum.accumulate(values)).all())
 
 
+def _blind_guess(run: Analysis) -> float:
+    """The loss of giving every answer the same chance."""
+    p = run.modulus
+    return (p - 1) / p**2 if run.stated("loss") == "squared-error" else math.log(p)
+
+
 def _sharpness(run: Analysis) -> np.ndarray:
     return run.measures.clock_sharpness[:, : len(run.key_frequencies)].mean(1)
 
@@ -43,7 +49,7 @@ def _purity(run: Analysis, index: int) -> float:
 
 
 def _key_share(run: Analysis, index: int) -> float:
-    power = getattr(run, "spectrum", run.measures.spectrum_neuron_logit)[index].astype(float) ** 2
+    power = run.spectrum[index].astype(float) ** 2
     return float(power[np.array(run.key_frequencies) - 1].sum() / power.sum())
 
 
@@ -63,7 +69,7 @@ def loss_plunges(run: Analysis, first: int, last: int) -> object:
 @during(MEMORISATION, "test_loss")
 def test_loss_climbs(run: Analysis, first: int, last: int) -> object:
     loss = run.measures.test_loss
-    return loss[last] > 1.5 * max(loss[first], math.log(run.modulus))
+    return loss[last] > 1.5 * max(loss[first], _blind_guess(run))
 
 
 @during(MEMORISATION, "train_loss", "test_loss")
@@ -73,13 +79,13 @@ def losses_far_apart(run: Analysis, first: int, last: int) -> object:
 
 @during(MEMORISATION, "keys", "excluded_loss")
 def clocks_unneeded(run: Analysis, first: int, last: int) -> object:
-    return run.measures.excluded_loss[last] < 0.1
+    return run.measures.excluded_loss[last] < 0.03 * _blind_guess(run)
 
 
 @during(MEMORISATION, "keys", "excluded_loss")
 def leans_on_clocks(run: Analysis, first: int, last: int) -> object:
-    m = run.measures
-    return circuit_claims.some_keys(run) and m.excluded_loss[last] > max(0.5, 3 * m.train_loss[last])
+    least = max(0.15 * _blind_guess(run), 3 * run.measures.train_loss[last])
+    return circuit_claims.some_keys(run) and run.measures.excluded_loss[last] > least
 
 
 @during(MEMORISATION, "sum_squared_weights")
@@ -115,7 +121,7 @@ def has_circuit(run: Analysis, first: int, last: int) -> object:
 
 @during(CIRCUIT, "test_loss")
 def worse_than_guessing(run: Analysis, first: int, last: int) -> object:
-    return run.measures.test_loss[first : Moments(run).freeze + 1].min() > math.log(run.modulus)
+    return run.measures.test_loss[first : Moments(run).freeze + 1].min() > _blind_guess(run)
 
 
 @during(CIRCUIT, "keys", "restricted_loss")
@@ -151,7 +157,7 @@ def keys_grow(run: Analysis, first: int, last: int) -> object:
 @during(CIRCUIT, "keys")
 def keys_led_early(run: Analysis, first: int, last: int) -> object:
     """The key frequencies were the tallest, for good, by the step at which the film freezes."""
-    step = getattr(run, "lead_step", None)
+    step = run.lead_step
     return circuit_claims.some_keys(run) and step is not None and step <= run.steps[Moments(run).freeze]
 
 
@@ -216,13 +222,7 @@ def decay_all_along(run: Analysis, first: int, last: int) -> object:
     start, squares = Moments(run).phase(CIRCUIT)[0], run.measures.sum_squared_weights
     shrinks = squares[first] < 0.9 * squares[start] and _falls_steadily(squares[start : last + 1], 0.05)
     stays_small = np.median(squares[last:]) <= 1.1 * squares[last]
-    return (
-        claims.has_decay(run)
-        and not getattr(run, "marks", ())
-        and has_circuit(run)
-        and shrinks
-        and stays_small
-    )
+    return claims.has_decay(run) and not run.marks and has_circuit(run) and shrinks and stays_small
 
 
 @during(CLEANUP, "gini_neuron_logit")

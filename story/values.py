@@ -72,12 +72,12 @@ def train_share(run: Analysis) -> str:
 
 @fact("neurons")
 def neurons(run: Analysis) -> str:
-    return speech.whole(run.architecture.neurons if hasattr(run, "architecture") else run.settings.neurons)
+    return speech.whole(run.architecture.neurons)
 
 
 @fact("embedding")
 def width(run: Analysis) -> str:
-    return speech.whole(run.architecture.width if hasattr(run, "architecture") else run.settings.d_model)
+    return speech.whole(run.architecture.width)
 
 
 @fact()
@@ -146,7 +146,7 @@ def final_test_accuracy(run: Analysis) -> str:
 @fact("all_pairs_accuracy")
 def final_accuracy(run: Analysis) -> str:
     """On the whole table, for a run with no split."""
-    return speech.percent(run.curve("all_pairs_accuracy").values[-1]) if hasattr(run, "has") else ""
+    return speech.percent(run.curve("all_pairs_accuracy").values[-1])
 
 
 @fact("train_loss")

@@ -1,12 +1,12 @@
 """The film's two themes, as the page takes them. Every colour is a pair: light, then dark."""
 
-from dataclasses import asdict
 from functools import cache
 from typing import Any
 
 import numpy as np
 
-from ...assets.theme import Theme, load_theme, ramp
+from ...assets.theme import COLOURS, Theme, load_theme, ramp, rgb
+from ...story.curves import Curve
 from .frames import SHADES
 
 Colour = tuple[str, ...]
@@ -33,13 +33,17 @@ def of_phase(name: str) -> Colour:
     return tuple(theme.phase(name) for theme in _themes())
 
 
+def of_curve(curve: Curve) -> Colour:
+    return tuple(curve.colour_in(theme) for theme in _themes())
+
+
 def wheel(count: int) -> list[Colour]:
     return _pairs([theme.number_colours(count) for theme in _themes()])
 
 
 def variables() -> dict[str, Colour]:
     """For the style sheet."""
-    plain = {name: named(name) for name, value in asdict(_themes()[0]).items() if isinstance(value, str)}
+    plain = {name: named(name) for name in COLOURS if isinstance(getattr(_themes()[0], name), str)}
     train, test, _ = _pairs([theme.cell_colours() for theme in _themes()])
     return plain | {"train-cell": train, "test-cell": test}
 
@@ -50,7 +54,7 @@ def palettes(p: int) -> dict[str, Any]:
         "named": variables(),
         "numbers": wheel(p),
         "shades": [_bytes(ramp(theme.positive, SHADES)) for theme in _themes()],
-        "cells": [_bytes(theme.cell_colours()) for theme in _themes()],
+        "cells": [_bytes(np.array([*theme.cell_colours(), rgb(theme.background)])) for theme in _themes()],
     }
 
 

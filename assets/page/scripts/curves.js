@@ -1,5 +1,6 @@
 // The measures against training steps. One cursor runs through all of them, and the legends read it.
 
+import { addFlag } from "notes";
 import { hook, makePlot } from "plot";
 import { onDrag } from "pointer";
 import { commas, nearest, run } from "run";
@@ -8,6 +9,12 @@ import { either, themed } from "theme";
 
 // Among so few points, a line alone would pass for a measurement of what lies between them.
 const FEW_POINTS = 30;
+const DASHES = { dashed: [6, 3], dotted: [2, 3] };
+const drawn = run.charts.filter(({ steps }) => steps.length > 1);
+// Every chart has the same axis of steps.
+const ends = [run.steps, ...drawn.map(({ steps }) => steps)].flatMap((steps) => [steps[0], steps.at(-1)]);
+const span = [Math.min(...ends), Math.max(...ends)];
+const shareOf = (step) => (step - span[0]) / (span[1] - span[0]);
 
 function shadePhases(plot) {
   const { ctx: pen, bbox } = plot;
@@ -18,19 +25,19 @@ function shadePhases(plot) {
   }
 }
 
-function drawLines(element, { steps, lines, range, ticks }, span) {
+function drawLines(element, { steps, lines, range, ticks }) {
   const marks = ticks && { splits: () => ticks.map(([at]) => at), values: () => ticks.map(([, text]) => text) };
   return makePlot(element, {
     x: { range: span },
     y: { range, ...marks },
     data: [steps, ...lines.map((line) => line.heights)],
-    series: lines.map(({ colour, dashed }) => ({
+    series: lines.map(({ colour, stroke, heights }) => ({
       stroke: () => themed(colour),
-      width: lines.length > 4 ? 1.5 : 2,
-      dash: dashed ? [5 * devicePixelRatio, 3 * devicePixelRatio] : [],
+      width: lines.length > 4 || stroke === "thin" ? 1.5 : 2,
+      dash: (DASHES[stroke] ?? []).map((length) => length * devicePixelRatio),
       spanGaps: true,
       pxAlign: 0,
-      points: { show: steps.length <= FEW_POINTS, size: 5, fill: () => themed(colour) },
+      points: { show: heights.filter((y) => y !== null).length <= FEW_POINTS, size: 5, fill: () => themed(colour) },
     })),
     hooks: { drawClear: [hook(shadePhases)] },
   });
@@ -38,14 +45,13 @@ function drawLines(element, { steps, lines, range, ticks }, span) {
 
 function showChart(chart, figure) {
   const { steps, lines, range } = chart;
-  const [first, last] = [Math.min(steps[0], run.steps[0]), Math.max(steps.at(-1), run.steps.at(-1))];
-  const span = first < last ? [first, last] : [0, last || 1];
-  const plot = drawLines(figure.querySelector(".plot"), chart, span);
+  const plot = drawLines(figure.querySelector(".plot"), chart);
   const overlay = (className) => plot.over.appendChild(Object.assign(document.createElement("i"), { className }));
   const [rule, pointedRule] = [overlay("rule"), overlay("rule pointed")];
   const spots = lines.map(() => overlay("spot"));
   const toggles = [...figure.querySelectorAll(".legend button")];
-  const across = (step) => `${(100 * (step - span[0])) / (span[1] - span[0])}%`;
+  const across = (step) => `${100 * shareOf(step)}%`;
+  const down = (height) => `${(100 * (range[1] - height)) / (range[1] - range[0])}%`;
   const stepAt = (share) => span[0] + share * (span[1] - span[0]);
 
   function read({ frame, pointedStep }) {
@@ -59,10 +65,15 @@ function showChart(chart, figure) {
       toggles[i].lastElementChild.textContent = texts[point];
       spots[i].hidden = height === null || height < range[0] || !plot.series[i + 1].show;
       spots[i].style.left = across(steps[point]);
-      spots[i].style.top = `${(100 * (range[1] - height)) / (range[1] - range[0])}%`;
+      spots[i].style.top = down(height);
     });
   }
 
+  if (chart.level !== null && chart.level > range[0] && chart.level < range[1]) overlay("level").style.top = down(chart.level);
+  for (const place of chart.notes) {
+    const share = shareOf(run.notes[place].step);
+    if (share >= 0 && share <= 1) addFlag(plot.over, place, share);
+  }
   toggles.forEach((toggle, i) => {
     spots[i].style.background = either(lines[i].colour);
     toggle.addEventListener("click", () => {
@@ -84,7 +95,7 @@ function showChart(chart, figure) {
 }
 
 export function showCurves() {
-  for (const chart of run.charts) {
+  for (const chart of drawn) {
     const figure = document.getElementById(`chart-${chart.name}`);
     watch([], () => showChart(chart, figure), figure);
   }

@@ -1,4 +1,4 @@
-// Unpacks a checkpoint when it is first shown. render/explorer/frames.py packs them.
+// Unpacks a checkpoint when it is first shown. render/page/frames.py packs them.
 
 import { read, run } from "run";
 
@@ -19,6 +19,7 @@ export function inflate(base64) {
 
 async function unpack(step) {
   const { bytes, ...frame } = read(`step-${step}`);
+  if (!bytes) return { ...frame, step };
   const buffer = await inflate(bytes);
   const square = (i) => new Uint8Array(buffer, i * p * p, p * p);
   const count = run.plaids.length;
@@ -26,8 +27,8 @@ async function unpack(step) {
     ...frame,
     step,
     plaids: run.plaids.map((_, i) => square(i)),
-    cells: square(count),
-    scores: new Int8Array(buffer, (count + 1) * p * p),
+    tables: run.networks.map((_, i) => square(count + i)),
+    scores: new Int8Array(buffer, (count + run.networks.length) * p * p),
   };
 }
 

@@ -5,21 +5,28 @@ import { showClocks } from "clocks";
 import { showCurves } from "curves";
 import { showPlaids, showTable } from "maps";
 import { refreshTip } from "pointer";
+import { run } from "run";
 import { showSpectra } from "spectra";
 import { change, state, watch } from "state";
 import { showSums } from "sums";
+import { offerTabs } from "tabs";
 import { font, offerThemes } from "theme";
 import { showTimeline } from "timeline";
 
+const hasNetwork = run.sums.length > 0;
+
+offerTabs();
 // A canvas keeps whatever typeface it was drawn in.
-await Promise.all([showTable(), document.fonts.load(font(12)), document.fonts.load(font(12, 600))]);
+await Promise.all([hasNetwork && showTable(), document.fonts.load(font(12)), document.fonts.load(font(12, 600))]);
 
 offerThemes();
-showTimeline();
-showSums();
-showClocks();
-showSpectra();
-showPlaids();
+if (run.steps.length > 1) showTimeline();
+if (hasNetwork) {
+  showSums();
+  showClocks();
+  showSpectra();
+  showPlaids();
+}
 showCurves();
 watch(["frame"], refreshTip);
 // For whatever drives the page from outside, and must know when a step has been drawn.

@@ -2,13 +2,13 @@
 
 import { inflate } from "frames";
 import { onPoint } from "pointer";
-import { run } from "run";
+import { run, writtenAs } from "run";
 import { change, state, watch } from "state";
 import { themed } from "theme";
 
 const p = run.modulus;
 const counting = Array.from({ length: p }, (_, number) => number);
-const written = (a, b) => `${a} ${run.words.sign} ${b}`;
+const written = (a, b) => writtenAs(a, b, String).join("");
 
 /** Each theme's colours, as whole pixels. */
 const asPixels = (palettes) =>
@@ -27,7 +27,7 @@ function showMap(element, { palettes, levels, order, describe }) {
     }
     pen.putImageData(image, 0, 0);
   }
-  watch(["frame", "dark", "natural"], paint, element);
+  watch(["frame", "dark", "natural", "network"], paint, element);
   watch(["sum", "natural"], ({ sum }) => {
     const along = (number) => `${(100 * (order().indexOf(number) + 0.5)) / p}%`;
     Object.assign(marker.style, { left: along(run.sums[sum].a), top: along(run.sums[sum].b) });
@@ -36,14 +36,24 @@ function showMap(element, { palettes, levels, order, describe }) {
 }
 
 export async function showTable() {
-  const answers = new Uint16Array(await inflate(run.answers));
-  const kinds = ["training, right", "test, right", "the model is wrong"];
+  const answers = new Int16Array(await inflate(run.answers));
+  const kinds = ["training, right", run.hasSplit ? "test, right" : "right", "the model is wrong"];
+  function describe(a, b) {
+    const kind = kinds[state.frame.tables[state.network][a * p + b]];
+    return kind ? `${written(a, b)} ${run.words.equals} ${answers[a * p + b]}: ${kind}` : "not in the table";
+  }
   showMap(document.getElementById("table"), {
     palettes: asPixels(run.palettes.cells),
-    levels: (frame) => frame.cells,
+    levels: (frame) => frame.tables[state.network],
     order: () => counting,
-    describe: (a, b) =>
-      `${written(a, b)} ${run.words.equals} ${answers[a * p + b]}: ${kinds[state.frame.cells[a * p + b]]}`,
+    describe,
+  });
+
+  const choice = document.getElementById("network");
+  if (!choice) return;
+  choice.addEventListener("change", ({ target }) => change({ network: Number(target.value) }));
+  watch(["frame"], ({ frame }) => {
+    choice.querySelectorAll("b").forEach((share, i) => (share.textContent = frame.unaided[i]));
   });
 }
 

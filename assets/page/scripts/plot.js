@@ -1,15 +1,27 @@
 // uPlot in the page's style. Scales are fixed, and the pointer is handled by the page.
 
-import { commas } from "run";
 import { watch } from "state";
 import { colour, font } from "theme";
+
+const formats = {
+  plain: new Intl.NumberFormat("en", { maximumSignificantDigits: 6 }),
+  large: new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 }),
+  small: new Intl.NumberFormat("en", { notation: "scientific" }),
+};
+
+/** Short enough for the axis, whatever the size of a user's own measure. */
+function tickText(value) {
+  const size = Math.abs(value);
+  if (size >= 1e5) return formats.large.format(value);
+  return size > 0 && size < 1e-3 ? formats.small.format(value).toLowerCase() : formats.plain.format(value);
+}
 
 const axis = (options) => ({
   font: font(13),
   stroke: () => colour("muted"),
   grid: { show: false },
   ticks: { show: false },
-  values: (_, marks) => marks.map((mark) => commas(mark).replace("-", "−")),
+  values: (_, marks) => marks.map((mark) => tickText(mark).replace("-", "−")),
   ...options,
 });
 

@@ -1,5 +1,6 @@
 // Pointing and dragging, by mouse or finger. Positions are shares of an element's width and height.
 
+const SLACK_PIXELS = 10;
 const tip = document.getElementById("tip");
 
 function sharesOf(element, event) {
@@ -8,21 +9,34 @@ function sharesOf(element, event) {
   return [inside((event.clientX - box.left) / box.width), inside((event.clientY - box.top) / box.height)];
 }
 
+/** A finger may be about to scroll the page. It counts only once it has moved well sideways, or has tapped. */
 export function onDrag(element, move) {
+  let start = null;
+  let dragging = false;
   const report = (event) => move(...sharesOf(element, event));
+  const travel = ({ clientX, clientY }) => [Math.abs(clientX - start.clientX), Math.abs(clientY - start.clientY)];
+
   element.addEventListener("pointerdown", (event) => {
     if (event.button !== 0) return;
     element.setPointerCapture(event.pointerId);
-    // A finger may be about to scroll the page, so it counts once it moves sideways or lifts.
-    if (event.pointerType !== "touch") report(event);
+    start = event;
+    dragging = event.pointerType === "mouse";
+    if (dragging) report(event);
   });
   element.addEventListener("pointermove", (event) => {
-    const sideways = event.pointerType !== "touch" || Math.abs(event.movementX) > Math.abs(event.movementY);
-    if (sideways && element.hasPointerCapture(event.pointerId)) report(event);
+    if (event.pointerId !== start?.pointerId) return;
+    const [across, down] = travel(event);
+    if (!dragging && Math.max(across, down) > SLACK_PIXELS) {
+      dragging = across > 2 * down;
+      if (!dragging) start = null;
+    }
+    if (dragging) report(event);
   });
   element.addEventListener("pointerup", (event) => {
-    if (element.hasPointerCapture(event.pointerId)) report(event);
+    if (event.pointerId === start?.pointerId) report(event);
+    start = null;
   });
+  element.addEventListener("pointercancel", () => (start = null));
 }
 
 let pointing = null;

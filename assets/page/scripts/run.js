@@ -6,6 +6,10 @@ export const run = read("run");
 
 export const commas = new Intl.NumberFormat("en").format;
 
+/** A pair as the task writes it, in pieces. `piece` is given each number, and which of the two it is. */
+export const writtenAs = (a, b, piece) =>
+  run.words.pattern.split(/(\{[ab]\})/).map((part) => ({ "{a}": piece(a, "first"), "{b}": piece(b, "second") })[part] ?? part);
+
 /** The position in `values` of the one nearest to `target`. */
 export function nearest(values, target) {
   let best = 0;

@@ -6,6 +6,8 @@ import { run } from "run";
 import { state, watch } from "state";
 import { colour, font } from "theme";
 
+const MOST_NAMED = 16;
+
 /** Writes the key frequencies above their bars, as far as there is room. */
 function nameKeys(plot) {
   const { ctx: pen, bbox } = plot;
@@ -13,7 +15,7 @@ function nameKeys(plot) {
   Object.assign(pen, { font: font(13 * devicePixelRatio, 600), textAlign: "center", textBaseline: "bottom" });
   pen.fillStyle = colour("restricted");
   let taken = -Infinity;
-  for (const k of run.keys) {
+  for (const k of run.keys.length <= MOST_NAMED ? run.keys : []) {
     const [centre, half] = [plot.valToPos(k, "x", true), pen.measureText(k).width / 2];
     const x = Math.max(centre, taken + gap + half);
     if (x - centre > 2 * half) continue;
@@ -23,12 +25,12 @@ function nameKeys(plot) {
 }
 
 export function showSpectra() {
-  const frequencies = Array.from({ length: run.frequencies }, (_, i) => i + 1);
   const fills = [() => `${colour("muted")}b0`, () => colour("restricted")];
-  for (const [name, peak] of Object.entries(run.spectrumPeaks)) {
-    const bars = makeBars(document.getElementById(`spectrum-${name}`), frequencies, fills, {
+  for (const [name, { peak, count }] of Object.entries(run.spectra)) {
+    const frequencies = Array.from({ length: count }, (_, i) => i + 1);
+    const bars = makeBars(document.getElementById(name), frequencies, fills, {
       x: { label: "frequency", labelFont: font(13), labelSize: 16 },
-      y: { range: [0, peak], size: 30 },
+      y: { range: [0, peak || 1] },
       top: 24,
       hooks: { draw: [hook(nameKeys)] },
     });

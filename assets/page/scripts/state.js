@@ -9,6 +9,8 @@ export const state = {
   /** A position in `run.sums`. */
   sum: run.featured,
   playing: false,
+  /** A position in `run.networks`: the one whose answers the table shows. */
+  network: 0,
   natural: false,
   dark: false,
   /** The step under the pointer on a curve, and the number under it on a clock. */

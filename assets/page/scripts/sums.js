@@ -2,27 +2,28 @@
 
 import { makeBars } from "plot";
 import { onPoint } from "pointer";
-import { run } from "run";
+import { run, writtenAs } from "run";
 import { change, watch } from "state";
 import { colour } from "theme";
 
 const p = run.modulus;
 const list = document.getElementById("sums");
-const buttons = [...list.querySelectorAll("input")];
+const buttons = [...document.querySelectorAll("#sums input")];
 const write = (id, text) => (document.getElementById(id).textContent = text);
 
-function operand(number, className) {
-  return Object.assign(document.createElement("span"), { textContent: number, className });
+function styled(textContent, className) {
+  return Object.assign(document.createElement("span"), { textContent, className });
 }
 
 function showQuestion({ sum }) {
   const { a, b, answer, trained } = run.sums[sum];
-  const { sign, equals, noun } = run.words;
+  const { equals, noun } = run.words;
   buttons[sum].checked = true;
   const [chip, frame] = [buttons[sum], list].map((element) => element.getBoundingClientRect());
   if (chip.left < frame.left || chip.right > frame.right) list.scrollLeft += chip.left - frame.left - frame.width / 2;
-  write("kind", `${trained ? "Training" : "Unseen"} ${noun}`);
-  const parts = [operand(a, "first"), ` ${sign} `, operand(b, "second"), ` ${equals} ${answer}`];
+  write("kind", run.hasSplit ? `${trained ? "Training" : "Unseen"} ${noun}` : noun);
+  const parts = [...writtenAs(a, b, styled), ` ${equals} ${answer}`];
+  if (run.wraps) parts.push(" ", styled(`mod ${p}`, "modulus"));
   document.getElementById("question").replaceChildren(...parts);
 }
 

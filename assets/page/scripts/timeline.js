@@ -1,6 +1,7 @@
 // The bar that stays in view: drag it, play it, or step it from the keyboard.
 
 import { frameAt } from "frames";
+import { addFlag } from "notes";
 import { onDrag } from "pointer";
 import { commas, nearest, run } from "run";
 import { change, seek, state, watch } from "state";
@@ -15,11 +16,11 @@ const end = run.steps.length - 1;
 const [first, last] = [run.steps[0], run.steps[end]];
 let timer;
 
-const shareOf = (step) => (end ? (step - first) / (last - first) : 1);
+const shareOf = (step) => (step - first) / (last - first);
 const goTo = (place) => change({ place: Math.min(Math.max(place, 0), end), playing: false });
 
 function togglePlay() {
-  if (end) change({ playing: !state.playing, place: !state.playing && state.place === end ? 0 : state.place });
+  change({ playing: !state.playing, place: !state.playing && state.place === end ? 0 : state.place });
 }
 
 // Checkpoints are held more closely where more happens, so an even pace gives each phase its share.
@@ -41,9 +42,9 @@ function play({ playing }) {
 
 function onKey(event) {
   const onTrack = event.target === track;
-  // Elsewhere, arrows move between radio buttons and the space bar presses things.
-  const taken = event.key === " " ? "button, summary" : "input";
-  if (event.altKey || event.ctrlKey || event.metaKey || event.target.closest?.(taken)) return;
+  // The space bar presses a button. Left and right always step, so up and down move between radio buttons.
+  const presses = event.key === " " && event.target.closest?.("button, summary");
+  if (event.altKey || event.ctrlKey || event.metaKey || presses) return;
   const stride = event.shiftKey ? 10 : 1;
   const back = () => goTo(state.place - stride);
   const forward = () => goTo(state.place + stride);
@@ -69,8 +70,9 @@ function show({ frame }) {
   name.textContent = phase.name;
   name.style.color = either(phase.colour);
   document.getElementById("step").textContent = commas(frame.step);
-  document.getElementById("train-accuracy").textContent = frame.accuracy[0];
-  document.getElementById("test-accuracy").textContent = frame.accuracy[1];
+  document.querySelectorAll(".score b").forEach((share, i) => (share.textContent = frame.accuracy[i]));
+  document.getElementById("previous").ariaDisabled = frame.step === first;
+  document.getElementById("next").ariaDisabled = frame.step === last;
   track.querySelector(".thumb").style.left = `${100 * shareOf(frame.step)}%`;
   track.setAttribute("aria-valuenow", frame.step);
   track.setAttribute("aria-valuetext", `step ${commas(frame.step)}, ${phase.name}`);
@@ -93,15 +95,30 @@ function fitNames() {
   }
 }
 
+function sketchAccuracy() {
+  const { steps, lines } = run.charts.find(({ name }) => name === "accuracies") ?? { lines: [] };
+  const picture = track.querySelector("svg");
+  for (const { heights, colour } of lines) {
+    const shown = steps.map((step, i) => [shareOf(step), heights[i]]).filter(([x, y]) => x >= 0 && y !== null);
+    const curve = picture.appendChild(document.createElementNS(picture.namespaceURI, "polyline"));
+    curve.setAttribute("points", shown.map(([x, y]) => `${x},${1 - y}`).join(" "));
+    curve.style.stroke = either(colour);
+  }
+}
+
 export function showTimeline() {
-  const { steps, lines } = run.charts.find(({ name }) => name === "accuracy");
-  track.querySelectorAll("polyline").forEach((curve, i) => {
-    curve.setAttribute("points", steps.map((step, j) => `${shareOf(step)},${1 - lines[i].heights[j]}`).join(" "));
+  sketchAccuracy();
+  run.notes.forEach(({ step, measure }, place) => {
+    if (!measure && step >= first && step <= last) addFlag(track, place, shareOf(step));
   });
+  document.getElementById("previous").addEventListener("click", () => goTo(state.place - 1));
+  document.getElementById("next").addEventListener("click", () => goTo(state.place + 1));
   onDrag(track, (x) => seek(first + x * (last - first)));
   button.addEventListener("click", togglePlay);
   addEventListener("keydown", onKey);
   watch(["frame"], show);
   watch(["playing"], play);
   watch(["layout"], fitNames);
+  // On a phone, the answer sticks just under the bar.
+  watch(["layout"], () => document.body.style.setProperty("--bar", `${track.closest(".bar").offsetHeight}px`));
 }

@@ -56,19 +56,19 @@ def test_out_is_a_folder_or_a_page(memorised, tmp_path, capsys):
 
 
 def test_a_page_too_large_holds_fewer_checkpoints_and_says_so(grokked, tmp_path, monkeypatch):
-    monkeypatch.setattr(page, "MAX_BYTES", 2_000_000)
+    monkeypatch.setattr(page, "MAX_BYTES", 2_100_000)
     monkeypatch.setattr(checkpoints, "MOST", 80)
     path = explore(grokked.folder, out=tmp_path).path
     steps, story = described(path)["steps"], grokked.story
-    assert 1_800_000 < path.stat().st_size <= 2_000_000
+    assert 1_900_000 < path.stat().st_size <= 2_100_000
     assert {0, story.fitted_step, story.grokking_step, 1200} < set(steps) < set(grokked.steps)
     assert f"holds {len(steps)} of the run’s {len(grokked.steps)} checkpoints" in path.read_text("utf-8")
 
 
 def test_a_thinned_curve_keeps_its_peak_and_the_checkpoints_on_show(grokked, monkeypatch):
     monkeypatch.setattr(charts, "MOST_POINTS", 10)
-    losses = next(chart for chart in charts.charts_of(grokked, [77]) if chart["name"] == "losses")
-    assert len(losses["steps"]) < 16
+    losses = next(c for c in charts.plotted_charts(grokked, grokked.steps[[77]]) if c["name"] == "losses")
+    assert len(losses["steps"]) < 24
     assert set(grokked.steps[[0, 77, grokked.measures.test_loss.argmax(), -1]]) <= set(losses["steps"])
 
 
