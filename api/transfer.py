@@ -25,7 +25,7 @@ def import_run(
     reporter: Reporter = AUTOMATIC,
     **keywords: Any,
 ) -> Result:
-    """Turn a file, a folder or `hf://owner/repo/file` into a run. What was found goes to `reporter`."""
+    """Turn weights or a log, on disk or at `hf://owner/repo/path`, into a run."""
 
     def follow_the_paper(imported: Run) -> None:
         if importer.is_published(imported):
@@ -37,8 +37,12 @@ def import_run(
 
 
 def export(
-    run: RunLike = DEFAULT_RUN, *, layout: str = "paper", step: int | None = None, out: Folder | None = None
+    run: RunLike = DEFAULT_RUN,
+    *,
+    layout: str | None = None,
+    step: int | None = None,
+    out: Folder | None = None,
 ) -> Result:
-    """Write a checkpoint, the last by default, as a state dict in the paper's or TransformerLens' layout."""
+    """Write a checkpoint, the last by default, as a state dict that another program loads."""
     step = None if step is None else as_number("step", step, 0, LIMITS["steps"][1])
     return exporter.export(Run.open(folder_of(run)), layout, step, user_path(out) if out else None)

@@ -18,10 +18,10 @@ def import_(
     options: Annotated[ImportOptions, FLAT] = NO_OPTIONS,
     overwrite: bool = False,
 ) -> None:
-    """Turn weights that another program saved into a run.
+    """Turn weights or a log that another program saved into a run.
 
     Args:
-        source: A .pth, .pt or .safetensors file, a folder of them, or hf://owner/repo/file.
+        source: A .pth, .pt or .safetensors file, a folder of them, a CSV or JSON log, or hf://owner/repo/path.
         run: The run's folder.
         overwrite: Replace a different run in that folder.
     """
@@ -29,13 +29,13 @@ def import_(
 
 
 def export(
-    run: Path = DEFAULT_RUN, /, *, layout: str = "paper", step: int | None = None, out: Path | None = None
+    run: Path = DEFAULT_RUN, /, *, layout: str | None = None, step: int | None = None, out: Path | None = None
 ) -> None:
     """Write a checkpoint as a state dict for another program.
 
     Args:
         run: The run's folder.
-        layout: paper or transformer-lens.
+        layout: paper, transformer-lens (2 and 3), transformer-lens-4, or own. [default: paper, if it fits]
         step: A stored step. [default: the last]
         out: A .pth, .pt or .safetensors file. [default: in RUN/exports]
     """

@@ -87,6 +87,8 @@ class StoredNetwork:
     """Where in the graph the embedding, the neurons and the attention are."""
     source_digest: str | None = None
     """Stands for the code of a user's model that grokfilm trained."""
+    is_coarse: bool = False
+    """The module itself computed in 16 bits. Its graph computes in 32, so the two differ a little."""
 
     @classmethod
     def from_json(cls, entry: Mapping[str, Any]) -> "StoredNetwork":

@@ -6,16 +6,19 @@ from pathlib import Path
 from ..core.errors import UserError, check_choice
 from ..core.files import remove_partials, write_bytes
 from ..core.products import Result
-from .importers.location import SUFFIXES
 from .run import Run
 
-LAYOUTS = ("paper", "transformer-lens")
+SUFFIXES = (".pt", ".pth", ".safetensors")
+LAYOUTS = ("paper", "transformer-lens", "transformer-lens-4", "own")
 
 
-def export(run: Run, layout: str, step: int | None, out: Path | None) -> Result:
+def export(run: Run, layout: str | None, step: int | None, out: Path | None) -> Result:
+    layout = layout or ("own" if run.stored else "paper")
     check_choice("layout", layout, LAYOUTS)
-    if not run.checkpoints:
-        raise UserError(f"{run.folder} has no checkpoints yet.")
+    if not run.checkpoints or not run.shapes:
+        raise UserError(f"{run.folder} has no weights to export.")
+    if run.stored and layout != "own":
+        raise UserError(f"The network in {run.folder} is not the paper's. Leave out --layout {layout}.")
     step = run.steps[-1] if step is None else step
     if step not in run.checkpoints:
         nearest = min(run.steps, key=lambda stored: abs(stored - step))
@@ -37,9 +40,21 @@ def _serialised(run: Run, layout: str, step: int, suffix: str) -> bytes:
     import safetensors.torch
     import torch
 
-    from .layouts import as_paper, as_transformer_lens
+    from . import layouts
+    from .networks.arrays import WEIGHTS
 
-    state = (as_paper if layout == "paper" else as_transformer_lens)(run.weights(step))
+    converters = {
+        "paper": layouts.as_paper,
+        "transformer-lens": layouts.as_transformer_lens,
+        "transformer-lens-4": layouts.as_transformer_lens_4,
+    }
+    weights = run.weights(step)
+    if layout in converters:
+        state = converters[layout](weights)
+    else:
+        if run.stored and run.stored.form == "arrays":
+            weights = {name: weights[WEIGHTS + name] for name in run.shapes}
+        state = {name: torch.tensor(array) for name, array in (run.network.buffers | weights).items()}
     if suffix == ".safetensors":
         return safetensors.torch.save(state)
     torch.save(state, buffer := io.BytesIO())

@@ -12,13 +12,13 @@ from ..core.errors import UserError
 from ..core.files import free_bytes, in_words
 from ..core.progress import Reporter
 from ..training.settings import Settings
-from .run import CHOICES, LOGGED, LOSS_LOG, MANIFEST, SPLIT
+from .run import CHOICES, GRAPH, LOGGED, LOSS_LOG, MANIFEST, SPLIT
 
 
 def check_vacant(folder: Path) -> None:
     if folder.exists() and not folder.is_dir():
         raise UserError(f"{folder} is a file. A run needs a folder.")
-    for name in ("checkpoints", "resume", "cache", CHOICES, LOSS_LOG, LOGGED, SPLIT):
+    for name in ("checkpoints", "resume", "cache", CHOICES, LOSS_LOG, LOGGED, SPLIT, GRAPH):
         if (folder / name).exists():
             raise UserError(f"{folder} has {name} but no {MANIFEST}, so it is not a run. Name a new folder.")
 

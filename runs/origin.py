@@ -1,14 +1,15 @@
 """What is known about weights that were trained by another program."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import asdict, dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..training.settings import Settings
+
 LOSSES = ("train_loss", "test_loss")
 ACCURACIES = ("train_accuracy", "test_accuracy")
-"""Logged as shares, from 0 to 1."""
 
 Arrays = dict[str, np.ndarray]
 
@@ -27,9 +28,20 @@ class Origin:
     log_bytes: int = 0
     """How much of the log file counts."""
     shuffle: str | None = None
-    """Whose shuffle `split_seed` seeds: python or torch."""
+    """Whose shuffle `split_seed` seeds, such as python or torch."""
     source_digest: str | None = None
     """Stands for the content of an imported source. None if a training loop recorded the run."""
+    options: Mapping[str, Any] = field(default_factory=dict)
+    """Those of the import, with a digest in place of each file."""
+
+
+def describe(
+    source: str, known: Mapping[str, Any], shapes: Mapping[str, Sequence[int]]
+) -> tuple[Settings, Origin]:
+    """Settings that hold what is known, and an origin that lists the rest as unknown."""
+    # Settings ask for at least one step, though a source may hold the initial weights alone.
+    settings = Settings(**{**known, "steps": max(known.get("steps", 1), 1)})
+    return settings, Origin(source, shapes, [name for name in asdict(settings) if name not in known])
 
 
 class Logged(NamedTuple):
@@ -67,7 +79,7 @@ def log_rows(logs: Mapping[str, Logged], before: bytes) -> bytes:
 
 
 def parse_log(content: bytes) -> dict[str, Logged]:
-    """Where a step was logged twice, the later row counts."""
+    """Where a step was logged twice, the later row counts. Accuracies come as shares of 1."""
     parts: dict[str, list[np.ndarray]] = {}
     for section in f"\n{content.decode()}".split("\nstep,")[1:]:
         header, *rows = section.splitlines()
@@ -80,5 +92,6 @@ def parse_log(content: bytes) -> dict[str, Logged]:
         steps, values = np.concatenate(found, axis=1)[:, ::-1]
         if len(steps):
             at, latest = np.unique(steps, return_index=True)
-            logs[name] = Logged(at.astype(np.int64), values[latest])
+            is_percent = name in ACCURACIES and values.max() > 1.001
+            logs[name] = Logged(at.astype(np.int64), values[latest] / (100 if is_percent else 1))
     return logs

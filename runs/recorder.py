@@ -1,69 +1,106 @@
 """Lets a training loop of the user's own write a run as it goes."""
 
-import warnings
-from collections.abc import Mapping
+import atexit
+import sys
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
-from functools import partial
 from operator import index
 from pathlib import Path
 from typing import Any, Self, SupportsFloat
 
 import numpy as np
 
-from ..core.errors import UserError, check_range
+from ..core.errors import UserError, check_flag, check_range
 from ..core.files import user_path
-from ..training.settings import LIMITS, Settings
-from ..training.task import Task
-from .folder import check_vacant, claimed
+from ..core.progress import Reporter
+from ..training.settings import LIMITS
+from .architecture import LOG_ONLY
+from .folder import check_vacant, claimed, unread
 from .importers.location import check_count
-from .origin import LOSSES, Logged
-from .run import MANIFEST, Arrays, Run, check_no_import_stopped
+from .log_names import standard_name
+from .origin import Arrays, Logged, Mark
+from .run import CHOICES, MANIFEST, Run, check_no_import_stopped
 
-SOURCE = "a training loop"
+START_AGAIN = "Name a new folder, or pass overwrite=True to replace the recording."
+
+_open: dict[Path, "Recorder"] = {}
+"""A loop may never close its recorder, and a notebook's cell may be run again."""
+
+
+class _ToStderr(Reporter):
+    def note(self, message: str) -> None:
+        print(f"grokfilm: {message}", file=sys.stderr)
 
 
 class Recorder:
-    """Writes checkpoints and losses into `folder`. After each `save`, the folder is a whole run.
+    """Writes checkpoints and curves into `folder`. After each `save`, the folder is a whole run.
 
     Args:
         folder: Where the run goes.
-        train: The training pairs: indices p·a + b, rows that start with a and b, or a mask over the table.
-        operation: add, subtract, multiply or random.
-        labels: For random, every pair's answer, in the order p·a + b.
+        train: The training pairs: indices p·a + b, rows of tokens, or a mask over the table.
+        modulus: The p of (a + b) mod p. Only the paper's model and arrays show it by themselves.
+        logits: How to call the model: `logits(model, a, b)` gives a row of logits for each pair. Without it,
+            the model gets the tokens `a b =` and is read at the last.
+        embedding: The name of the weight that embeds the numbers, if it is not found by itself.
+        neurons: The layer of neurons, by its number from 1 or a module's name. The last by default.
+        operation: add, or any other that `grokfilm train` knows.
+        labels: For random or table: every pair's answer in the order p·a + b, or -1 if it has none.
+        pairs: The pairs in the table: all, b-nonzero or a-le-b. By default, as `train` suggests.
+        loss: What the logged losses are: cross-entropy or squared-error. By default, whichever they match.
+        method: Your name for this way of training, such as Grokfast. Figures group runs by it.
         seed: The seed, for the film to quote. So too `lr` and `weight_decay`.
-        resume: Go on with the recording in `folder`. Steps that it already has are kept as they are.
+        resume: Go on with the recording in `folder`. Steps that it already has must come out the same.
+        overwrite: Replace the recording in `folder`, at the first save.
+        reporter: Is told which embedding and neurons were found. By default that is printed.
     """
 
     def __init__(
         self,
         folder: str | Path,
-        train: Any,
+        train: Any = None,
         *,
-        operation: str = "add",
+        modulus: int | None = None,
+        logits: Callable[[Any, Any, Any], Any] | None = None,
+        embedding: str | None = None,
+        neurons: str | int | None = None,
+        operation: str | None = None,
         labels: Any = None,
+        pairs: str | None = None,
+        loss: str | None = None,
+        method: str | None = None,
         seed: int | None = None,
         lr: float | None = None,
         weight_decay: float | None = None,
         resume: bool = False,
+        overwrite: bool = False,
+        reporter: Reporter | None = None,
     ) -> None:
-        from .importers.saved import numbers
+        from .recorded import RecordedModel
+        from .recording import Recipe
 
-        recipe = {"operation": operation, "seed": seed, "lr": lr, "weight_decay": weight_decay}
-        self._recipe: dict[str, Any] = {name: value for name, value in recipe.items() if value is not None}
-        Settings(**self._recipe)
-        if (operation == "random") != (labels is not None):
-            raise UserError("labels go with operation='random', and it needs them.")
+        check_flag("resume", resume)
+        check_flag("overwrite", overwrite)
+        if resume and overwrite:
+            raise UserError("Pass resume=True to go on, or overwrite=True to start again, and not both.")
+        stated = {"modulus": modulus, "operation": operation, "pairs": pairs, "loss": loss, "method": method}
+        self._recipe = Recipe(stated | {"seed": seed, "lr": lr, "weight_decay": weight_decay}, train, labels)
+        self._model = RecordedModel(self._recipe.known.get("modulus"), logits, embedding, neurons)
+        self._reporter = reporter or _ToStderr()
         self.folder = user_path(folder).absolute()
-        self._train = numbers(train, "train", whole=True)
-        self._labels = None if labels is None else numbers(labels, "labels", whole=True).ravel()
-        self._pending: dict[str, dict[int, float]] = {name: {} for name in LOSSES}
+        self._logs: dict[str, dict[int, float]] = {}
+        self._marks: list[Mark] = []
         self._run: Run | None = None
-        self._existing(resume)
+        if (resume or overwrite) and self.folder in _open:
+            _open[self.folder].close(check=False)
+        self._existing(resume, overwrite)
         with ExitStack() as stack:
             stack.enter_context(claimed(self.folder))
-            self._resumed = self._existing(resume)
+            self._resumed = self._existing(resume, overwrite)
+            if self._resumed and self._resumed.checkpoints:
+                self._model.resume(self._resumed)
             self._lock: ExitStack | None = stack.pop_all()
+        _open[self.folder] = self
 
     def __enter__(self) -> Self:
         return self
@@ -72,46 +109,79 @@ class Recorder:
         self.close(check=failure is None)
 
     def log(
-        self, step: int, train_loss: SupportsFloat | None = None, test_loss: SupportsFloat | None = None
+        self,
+        step: int,
+        train_loss: SupportsFloat | None = None,
+        test_loss: SupportsFloat | None = None,
+        **others: SupportsFloat | None,
     ) -> None:
-        """Note the losses of the weights after `step` updates. They reach the disk with the next `save`."""
+        """Note numbers about the weights after `step` updates. They reach the disk with the next `save`."""
         if self._is_new(step := index(step)):
-            for name, loss in zip(LOSSES, (train_loss, test_loss), strict=True):
-                if loss is not None:
-                    # torch warns of float() on a tensor that has a gradient.
-                    self._pending[name][step] = float(getattr(loss, "detach", lambda loss=loss: loss)())
+            for name, value in {"train_loss": train_loss, "test_loss": test_loss, **others}.items():
+                if value is not None:
+                    self._logs.setdefault(_curve_name(name), {})[step] = _as_float(value, name)
 
-    def save(self, step: int, model: Any) -> None:
-        """Store the weights after `step` updates, from a module or a state dict in either layout."""
-        from .layouts import check_same_model, from_state_dict
+    def mark(self, step: int, text: str) -> None:
+        """Note an event, such as "weight decay off". Every curve of the run then shows it."""
+        self._is_new(step := index(step))
+        if not isinstance(text, str) or not text.strip():
+            raise UserError(f"A mark needs a few words, not {text!r}.")
+        self._marks.append(Mark(step, " ".join(text.split())))
 
-        is_new, where = self._is_new(step := index(step)), f"The model at step {step:,}"
-        weights = from_state_dict(model.state_dict() if hasattr(model, "state_dict") else model, where)
-        run = self._run = self._run or self._begin(weights)
-        check_same_model(weights, run.shapes, where)
+    def save(self, step: int, model: Any = None, **arrays: Any) -> None:
+        """Store the network after `step` updates.
+
+        `model` is any torch module. Without one, give arrays for the whole table: `logits`, and any of
+        `embedding`, `neurons`, `neuron_inputs`, `readout`, `attention` and `weights`.
+        """
+        from .recording import check_continues
+
+        is_new = self._is_new(step := index(step))
+        if (model is None) == (not arrays):
+            raise UserError("Save either a model, or arrays such as logits=…")
+        given = {"logits": None, **arrays} if model is None else model
+        checkpoint = self._model.arrays(given, f"The model at step {step:,}")
+        run = self._run or self._begin(checkpoint)
+        if self._resumed and run.step == self._resumed.step:
+            try:
+                check_continues(self._resumed, step, checkpoint)
+            except UserError as error:
+                self._free()
+                raise UserError(f"{error} {START_AGAIN}") from None
+        self._run = run
         if not is_new:
             return
         if run.checkpoints and step <= run.step:
             raise UserError(f"Steps must rise, and step {run.step:,} is saved already.")
         check_count(self.folder, len(run.checkpoints) + 1)
-        run = replace(self._with_log(run), settings=replace(run.settings, steps=max(step, 1)))
-        self._run = run.with_weights({step: weights})
+        run = replace(self._with_notes(run), settings=replace(run.settings, steps=max(step, 1)))
+        self._run = run.with_weights({step: checkpoint})
 
     def close(self, check: bool = True) -> None:
-        """Write the last losses and free the folder. Warns if the weights do not give the logged losses."""
+        """Write the last rows and free the folder. Warns if the weights do not give the logged losses.
+
+        A recorder that logged and never saved leaves a run of curves alone.
+        """
         if not self._lock:
             return
-        with self._lock:
-            self._lock = None
+        try:
             if self._run and self._run.checkpoints:
-                self._run = self._with_log(self._run).commit()
-                if check and (difference := _disagreement(self._run)):
-                    warnings.warn(
-                        f"{difference} Check `train` and `operation`, and that the model is the paper's.",
-                        stacklevel=3,
-                    )
+                self._run = self._with_notes(self._run).commit()
+                if check:
+                    self._check_log(self._run)
+            elif self._logs and check and not (self._resumed and self._resumed.checkpoints):
+                self._write_log_alone()
+        finally:
+            self._free()
 
-    def _existing(self, resume: bool) -> Run | None:
+    def _free(self) -> None:
+        if self._lock:
+            self._lock.close()
+            self._lock = None
+            _open.pop(self.folder, None)
+
+    def _existing(self, resume: bool, overwrite: bool) -> Run | None:
+        """The recording to go on with."""
         if not (self.folder / MANIFEST).exists():
             check_no_import_stopped(self.folder)
             check_vacant(self.folder)
@@ -119,9 +189,14 @@ class Recorder:
         run = Run.open(self.folder)
         if not run.origin or run.origin.source_digest:
             raise UserError(f"{self.folder} holds a run that no Recorder wrote. Name a new folder.")
-        if run.checkpoints and not resume:
-            raise UserError(f"{self.folder} holds a recording. Name a new folder, or pass resume=True.")
-        return run if run.checkpoints else None
+        if overwrite or not (run.checkpoints or run.is_log_only):
+            return None
+        if not resume:
+            raise UserError(
+                f"{self.folder} holds a recording. Name a new folder, pass resume=True to go on with it, "
+                "or pass overwrite=True to replace it."
+            )
+        return run
 
     def _is_new(self, step: int) -> bool:
         if not self._lock:
@@ -129,45 +204,68 @@ class Recorder:
         check_range("step", step, 0, LIMITS["steps"][1])
         return not self._resumed or step > self._resumed.step
 
-    def _begin(self, weights: Arrays) -> Run:
-        """The modulus and the widths are known only now, from the first weights."""
-        from .importers.reading import describe
-        from .importers.splits import stored_split
-        from .layouts import shapes_of, sizes_of
+    def _begin(self, checkpoint: Arrays | None) -> Run:
+        """The modulus and the sizes are known only now. With no checkpoint, the run is a log alone."""
+        from .layouts import shapes_of
 
-        known, labels = self._recipe | sizes_of(weights) | {"steps": 1}, self._labels
-        p = known["modulus"]
-        if labels is not None and (len(labels) != p * p or labels.min() < 0 or labels.max() >= p):
-            raise UserError(f"labels must hold an answer below {p} for each of the {p * p:,} pairs.")
-        split = stored_split(self._train, None, p, known, "this loop")
-        settings, origin = describe(SOURCE, known, shapes_of(weights), split)
-        task = Task(p, split.train, settings.operation, labels)
-        if not (run := self._resumed):
-            return Run.create(self.folder, settings, task, origin)
-        is_same = np.array_equal(run.task.test, task.test) and np.array_equal(run.task.answers, task.answers)
-        if not is_same or replace(settings, steps=run.settings.steps) != run.settings:
-            raise UserError(f"{self.folder} was recorded with other pairs or settings. Name a new folder.")
+        model = self._model
+        stored = LOG_ONLY if checkpoint is None else model.stored
+        shapes = stored.shapes if stored else shapes_of(checkpoint or {})
+        settings, task, origin = self._recipe.describe(
+            model.settings(checkpoint) if checkpoint else {}, shapes
+        )
+        if self._resumed:
+            if self._resumed.stored != stored or not self._recipe.suits(self._resumed, settings, task):
+                self._free()
+                raise UserError(f"{self.folder} was recorded with other pairs or settings. {START_AGAIN}")
+            return self._resumed
+        with unread(self.folder, self._reporter):
+            (self.folder / CHOICES).unlink(missing_ok=True)
+            run = Run.create(self.folder, settings, task, origin).with_network(stored, model.graph)
+            run.remove_leftovers()
+        for note in model.notes:
+            self._reporter.note(note)
         return run
 
-    def _with_log(self, run: Run) -> Run:
-        pending, self._pending = self._pending, {name: {} for name in LOSSES}
-        logs: Mapping[str, Logged] = {
+    def _write_log_alone(self) -> None:
+        last = max(max(log) for log in self._logs.values())
+        run = self._with_notes(self._begin(None))
+        replace(run, step=last, settings=replace(run.settings, steps=max(last, 1))).commit()
+
+    def _with_notes(self, run: Run) -> Run:
+        """With what was logged and marked since the last save."""
+        logs = {
             name: Logged(np.array(list(log)), np.array(list(log.values())))
-            for name, log in pending.items()
-            if log
+            for name, log in self._logs.items()
         }
+        run = replace(run, marks=tuple(sorted({*run.marks, *self._marks})))
+        self._logs, self._marks = {}, []
         return run.with_logged(logs) if logs else run
 
+    def _check_log(self, run: Run) -> None:
+        from .recording import with_checked_loss
 
-def _disagreement(run: Run) -> str | None:
-    from .importers.proof import ROUGH
-    from .importers.witness import Witness, claims_at, difference, misses, probes
+        self._run, difference = with_checked_loss(run)
+        if difference:
+            self._reporter.warn(f"{difference} Check `train`, `operation` and `loss`.")
 
-    logs, task = run.logged(), run.task
-    steps = probes([step for step in run.steps if claims_at(step, logs)])
-    claims = [claim for step in steps for claim in claims_at(step, logs)]
-    if not claims:
-        return None
-    witness = Witness.of({step: partial(run.weights, step) for step in steps}, task)
-    found = witness.recomputed(claims, np.concatenate([task.train, task.test]), np.array([len(task.train)]))
-    return difference(claims, found) if misses(claims, found, ROUGH).max() > 1 else None
+
+@atexit.register
+def _close_all() -> None:
+    for recorder in list(_open.values()):
+        if recorder.folder.is_dir():
+            recorder.close()
+
+
+def _curve_name(name: str) -> str:
+    if standard_name(name) in ("", "step"):
+        raise UserError(f"{name!r} cannot name a curve. Use letters, as in grad_norm.")
+    return standard_name(name)
+
+
+def _as_float(value: Any, name: str) -> float:
+    try:
+        # torch warns of float() on a tensor that has a gradient.
+        return float(value.item() if hasattr(value, "item") else value)
+    except (TypeError, ValueError, RuntimeError):
+        raise UserError(f"{name} must be one number, not {str(value)[:40]!r}.") from None

@@ -297,6 +297,8 @@ class Run:
             remove_partials(folder)
             for path in set(folder.glob(f"{'[0-9]' * 7}.safetensors")) - kept:
                 path.unlink()
+        if not (self.stored and self.stored.graph_digest):
+            (self.folder / GRAPH).unlink(missing_ok=True)
         for name in (MANIFEST, SPLIT, LOSS_LOG, GRAPH):
             remove_partials(self.folder, name)
 

@@ -1,5 +1,6 @@
 """Opens torch and safetensors files without running any code that they name."""
 
+import pickle
 import re
 import warnings
 import zipfile
@@ -14,19 +15,16 @@ import torch
 from ...core.errors import UserError
 from .location import check_size
 
-CONFIG_CLASSES = (
-    "transformer_lens.HookedTransformerConfig.HookedTransformerConfig",
-    "transformer_lens.config.HookedTransformerConfig.HookedTransformerConfig",
-    "transformer_lens.config.hooked_transformer_config.HookedTransformerConfig",
-    "easy_transformer.EasyTransformerConfig.EasyTransformerConfig",
-    "__main__.Config",
-    "argparse.Namespace",
-    "types.SimpleNamespace",
-)
+INERT = re.compile(r"(Config|Configuration|Cfg|Args|Arguments|Params|Settings|Namespace|Path)$")
+"""Names of classes that hold settings. Whatever such a class would do, a `Config` takes its place."""
+MOST_CLASSES = 20
 
 
 class Config:
     """Stands in for a pickled config object: it takes the attributes and has no behaviour."""
+
+    def __init__(self, *arguments: object) -> None:
+        pass
 
 
 class _Dtype:
@@ -39,7 +37,7 @@ class _Dtype:
         self.code = state[1] + self.code
 
 
-class _Array:
+class PickledArray:
     def __init__(self, *empty: object) -> None:
         self.values = np.empty(0)
 
@@ -53,25 +51,36 @@ def _scalar(dtype: _Dtype, content: bytes) -> object:
 
 
 STAND_INS: list[Any] = [
-    *((Config, name) for name in CONFIG_CLASSES),
     (_Dtype, "numpy.dtype"),
-    (_Array, "numpy.ndarray"),
-    *((_Array, f"numpy.{core}.multiarray._reconstruct") for core in ("core", "_core")),
+    (PickledArray, "numpy.ndarray"),
+    *((PickledArray, f"numpy.{core}.multiarray._reconstruct") for core in ("core", "_core")),
     *((_scalar, f"numpy.{core}.multiarray.scalar") for core in ("core", "_core")),
 ]
 
 
 def load(path: Path) -> dict[str, Any]:
-    """The file's top-level entries. Tensors are on the CPU, and mapped from disk where the format allows."""
+    """The file's top-level entries."""
+    content = load_anything(path)
+    if not isinstance(content, dict):
+        raise UserError(f"{path} holds a {type(content).__name__}, not a state dict or a dict of results.")
+    return content
+
+
+def load_anything(path: Path) -> object:
+    """Tensors are on the CPU, and mapped from disk where the format allows."""
     try:
         content = safetensors.torch.load_file(path) if path.suffix == ".safetensors" else _unpickle(path)
     except (UserError, PermissionError):
         raise
     except Exception as error:  # A damaged pickle fails in any way that it likes.
         raise UserError(_diagnosis(path, error)) from None
-    if not isinstance(content, Mapping):
-        raise UserError(f"{path} holds a {type(content).__name__}, not a state dict or a dict of results.")
-    return {str(key): value.values if isinstance(value, _Array) else value for key, value in content.items()}
+    if isinstance(content, Mapping):
+        return {str(key): unpickled(value) for key, value in content.items()}
+    return unpickled(content)
+
+
+def unpickled(value: Any) -> Any:
+    return value.values if isinstance(value, PickledArray) else value
 
 
 def _unpickle(path: Path) -> object:
@@ -80,14 +89,30 @@ def _unpickle(path: Path) -> object:
         with zipfile.ZipFile(path) as archive:
             check_size(path, sum(entry.file_size for entry in archive.infolist()))
             can_map = all(entry.compress_type == zipfile.ZIP_STORED for entry in archive.infolist())
-    with torch.serialization.safe_globals(STAND_INS), warnings.catch_warnings(action="ignore"):
-        return torch.load(path, map_location="cpu", weights_only=True, mmap=can_map)
+    configs: list[Any] = []
+    while True:
+        try:
+            with (
+                torch.serialization.safe_globals(STAND_INS + configs),
+                warnings.catch_warnings(action="ignore"),
+            ):
+                return torch.load(path, map_location="cpu", weights_only=True, mmap=can_map)
+        except pickle.UnpicklingError as error:
+            name = _refused_class(error)
+            if not (name and INERT.search(name)) or len(configs) == MOST_CLASSES:
+                raise
+            configs.append((Config, name))
+
+
+def _refused_class(error: Exception) -> str | None:
+    named = re.search(r"GLOBAL (\S+)", str(error))
+    return named[1] if named else None
 
 
 def _diagnosis(path: Path, error: Exception) -> str:
-    if named := re.search(r"GLOBAL (\S+)", str(error)):
+    if name := _refused_class(error):
         return (
-            f"{path} holds a pickled {named[1]}, and grokfilm never runs a file's code. "
+            f"{path} holds a pickled {name}, and grokfilm never runs a file's code. "
             "Save model.state_dict() and plain values only."
         )
     with path.open("rb") as file:

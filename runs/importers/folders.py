@@ -8,63 +8,91 @@ from typing import Any
 
 from ...core.errors import UserError
 from ...core.progress import Reporter
-from ..layouts import from_state_dict
-from ..origin import Arrays
+from ..log_names import PARTS, plain_name
 from .bundles import (
     CONFIG,
-    LOGS,
-    OPTIMISER,
-    SERIES,
     SPLITS,
+    has_weights,
+    last_losses,
+    log_last_losses,
+    loss_lists,
     model_in,
-    read_last_losses,
+    optimiser_in,
     read_records,
+    series_key,
     step_named,
     step_stated,
 )
-from .containers import load
+from .containers import load, load_anything
 from .location import Source
-from .saved import Saved, first_of, numbers
+from .recipe import read_optimiser
+from .saved import Saved, numbers
 
-RECORDS = (*CONFIG, *OPTIMISER, *SPLITS["train"], *LOGS.values())
+RECORDS = (*CONFIG, *SPLITS["train"])
+# What else a file of the training or test pairs may have in its name.
+PAIR_WORDS = {"data", "dataset", "set", "split", "pairs", "indices", "idx", "index", "inputs", "x", "mask"}
 
 
 def read_folder(source: Source, reporter: Reporter) -> Saved:
     saved, by_position = Saved(source.name), _steps_by_position(source.files)
-    last_losses: list[tuple[int, dict[str, Any]]] = []
+    losses: list[tuple[int, dict[str, float]]] = []
     latest: dict[str, tuple[int, Path]] = {}
-    stepless = []
+    """For each kind of record, the last checkpoint that has it."""
+    record_files, with_optimiser, stepless, unused = [], [], [], []
     with reporter.task("Reading", len(source.files)) as advance:
         for done, file in enumerate(source.files, 1):
-            content = load(file)
-            if first_of(content, *SERIES):
-                raise UserError(f"{file} holds a whole series. Import that file, not its folder.")
-            steps = step_named(file, content), by_position.get(file), step_stated(content, file.name)
-            step = next((step for step in steps if step is not None), None)
-            if step is None:
-                stepless.append(file.name)
-                continue
-            saved.add(step, partial(_weights, file), file.name)
-            # Plain numbers, since a tensor would keep its whole file mapped.
-            kept = [key for key in (*LOGS, "epoch") if content.get(key) is not None]
-            last_losses.append(
-                (step, {key: numbers(content[key], f"{file}: {key}").tolist() for key in kept})
-            )
-            for key in filter(content.__contains__, RECORDS):
-                latest[key] = max(latest.get(key, (step, file)), (step, file))
             advance(done, "")
+            content = load_anything(file)
+            if not isinstance(content, dict):
+                if not _read_pairs(file, content, saved):
+                    unused.append(file.name)
+            elif series_key(content):
+                raise UserError(f"{file} holds a whole series. Import that file, not its folder.")
+            elif not has_weights(content):
+                record_files.append(file)
+            elif (step := _step_of(file, content, by_position)) is None:
+                stepless.append(file.name)
+            else:
+                saved.add(step, partial(_state_dict, file), str(file.relative_to(source.path)))
+                losses.append((step, last_losses(content, file.name)))
+                if optimiser_in(content) is not None:
+                    with_optimiser.append((step, file))
+                for key in [*filter(content.__contains__, RECORDS), *loss_lists(content)]:
+                    latest[key] = max(latest.get(key, (step, file)), (step, file))
     if not saved.checkpoints:
         raise UserError(f"No file in {source.path} has a step in its name. Name them like step_100.pt.")
     if stepless:
         saved.notes.append(f"Left out, having no step in the name or inside: {', '.join(stepless)}.")
-    read_last_losses(last_losses, saved)
-    for _, file in sorted(set(latest.values())):
+    if unused:
+        saved.notes.append(f"Left out, having no weights: {', '.join(unused)}.")
+    log_last_losses(losses, saved)
+    for file in [*(file for _, file in sorted(set(latest.values()))), *record_files]:
         read_records(load(file), saved, file.name)
+    if with_optimiser:
+        # The first, since a schedule may have lowered the learning rate since.
+        read_optimiser(optimiser_in(load(min(with_optimiser)[1])), saved)
     return saved
 
 
-def _weights(file: Path) -> Arrays:
-    return from_state_dict(model_in(load(file)), file.name)
+def _state_dict(file: Path) -> object:
+    return model_in(load(file), file.name)
+
+
+def _step_of(file: Path, content: dict[str, Any], by_position: dict[Path, int]) -> int | None:
+    for step in (step_named(file, content), by_position.get(file)):
+        if step is not None:
+            return step
+    return step_stated(content, file.name)
+
+
+def _read_pairs(file: Path, content: object, saved: Saved) -> bool:
+    """If the file is one such as train_data.pth."""
+    words = set(plain_name(file.stem).split("_")) - PAIR_WORDS
+    if len(words) != 1 or (part := PARTS.get(words.pop())) is None:
+        return False
+    is_inputs_and_labels = isinstance(content, tuple | list) and len(content) == 2
+    setattr(saved, part, numbers(content[0] if is_inputs_and_labels else content, str(file), whole=True))
+    return True
 
 
 def _steps_by_position(files: Sequence[Path]) -> dict[Path, int]:

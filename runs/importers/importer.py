@@ -2,17 +2,21 @@
 
 import shutil
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 
 from ...core.errors import UserError
 from ...core.files import remove_partials, replacing
+from ...core.freshness import file_digest
 from ...core.products import Result
 from ...core.progress import Reporter
+from ...training.user_files import model_address
 from ..folder import bytes_needed, check_space, check_vacant, claimed, unread
 from ..run import CHOICES, MANIFEST, STAGED, Run
 from .location import Source, locate
-from .options import ImportOptions, as_flags
+from .options import FILES, ImportOptions, as_flags
+from .prepared import Prepared, prepare_log
 
 PUBLISHED = {"modulus": 113, "operation": "add", "train_fraction": 0.3, "weight_decay": 1.0}
 PUBLISHED_STEP = 40_001
@@ -47,21 +51,20 @@ def import_run(
     if source.path.resolve().is_relative_to(folder.resolve() / "checkpoints"):
         raise UserError(f"{source.path} belongs to the run that it would replace. Name a new folder.")
 
-    from .reading import prove
-
-    proved = prove(source, options, reporter)
-    proved.settings.check_memory()
-    count = len(proved.saved.checkpoints)
-    needed = bytes_needed(proved.settings, proved.origin.shapes, count, count)
+    prepared = _prepare(source, options, reporter)
+    if not prepared.stored:
+        prepared.settings.check_memory()
+    count = len(prepared.checkpoints)
+    needed = bytes_needed(prepared.settings, prepared.origin.shapes, count, count)
     check_space(folder, needed, "Make room, or name another disk.")
     with claimed(folder), unread(folder, reporter):
         if _existing(folder, overwrite) != existing:
             raise UserError(f"Another process has just written a run in {folder}. Name a new folder.")
         remove_partials(folder, STAGED)
-        for note in dict.fromkeys(proved.saved.notes):
+        for note in dict.fromkeys(prepared.notes):
             reporter.note(note)
         with replacing(folder / STAGED) as partial:
-            finish(proved.write(partial, reporter))
+            finish(prepared.write(partial, reporter))
             (folder / CHOICES).unlink(missing_ok=True)
         _publish(folder)
     return Result(folder, True)
@@ -72,6 +75,29 @@ def is_published(run: Run) -> bool:
     has_split = run.origin is not None and (run.origin.split_seed, run.origin.shuffle) == (0, "python")
     has_recipe = PUBLISHED.items() <= asdict(run.settings).items()
     return has_split and has_recipe and PUBLISHED_STEP in run.checkpoints and 49_901 <= run.step <= 50_000
+
+
+def _prepare(source: Source, options: ImportOptions, reporter: Reporter) -> Prepared:
+    if source.is_log:
+        prepared = prepare_log(source.path, options)
+    else:
+        from .reading import prepare_weights
+
+        prepared = prepare_weights(source, options, reporter)
+    origin = replace(prepared.origin, source_digest=source.digest, options=_remembered(options))
+    return replace(prepared, origin=origin)
+
+
+def _remembered(options: ImportOptions) -> dict[str, Any]:
+    """The options, with a digest in place of each file, so that no path goes into the run."""
+    remembered = options.given()
+    for name, value in remembered.items():
+        if name in FILES:
+            remembered[name] = file_digest(value) if value.is_file() else value.name
+        elif name == "model":
+            path, model = model_address(value)
+            remembered[name] = f"{file_digest(path)}:{model}"
+    return remembered
 
 
 def _publish(folder: Path) -> None:
@@ -100,11 +126,22 @@ def _difference(run: Run, source: Source, options: ImportOptions) -> str | None:
         return "holds other weights" + (f", from {run.origin.source}" if run.origin else "")
     has = {name: value for name, value in asdict(run.settings).items() if name not in run.origin.unknown}
     has |= {"split_seed": run.origin.split_seed, "shuffle": run.origin.shuffle, "step": run.step}
-    if options.split:
-        from .pair_files import read_pairs
-        from .splits import stored_split
+    has |= run.origin.options
+    changed = [name for name, value in _remembered(options).items() if has.get(name) != value]
+    if "split" in changed and _has_these_pairs(run, options.split):
+        changed.remove("split")
+    changes = as_flags({name: getattr(options, name) for name in changed})
+    if any(name in run.origin.options and name in (*FILES, "model") for name in changed):
+        return f"was imported with other content in {changes}"
+    return f"was imported without {changes}" if changes else None
 
-        split = stored_split(read_pairs(Path(options.split)), None, run.settings.modulus, {}, source.name)
-        has["split"] = set(split.train) == set(run.task.train) and options.split
-    changes = {name: value for name, value in options.given().items() if has.get(name) != value}
-    return f"was imported without {as_flags(changes)}" if changes else None
+
+def _has_these_pairs(run: Run, file: Path | None) -> bool:
+    from .pair_files import read_pairs
+    from .splits import as_indices
+
+    if not (file and file.is_file()):
+        return False
+    return set(as_indices(read_pairs(file), run.settings.modulus, f"The pairs in {file}")) == set(
+        run.task.train
+    )

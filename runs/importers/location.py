@@ -1,22 +1,22 @@
 """Finds the files that a source names, on disk or on the Hugging Face hub. This needs no torch."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from ...core.errors import UserError
 from ...core.files import user_path
 from ...core.freshness import file_digest, key_of
 from ...training.settings import MAX_CHECKPOINTS
 from ..run import MANIFEST
+from .hub import Address, fetch
 
-SUFFIXES = (".pt", ".pth", ".safetensors")
+SUFFIXES = (".pt", ".pth", ".safetensors", ".ckpt", ".bin")
+LOG_SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".txt", ".log")
 STACKED, META, CURVES = "checkpoints.safetensors", "meta.json", "curves.npz"
+MODEL_FILES = ("model.safetensors", "pytorch_model.bin", "model.pt", "model.pth")
 MAX_FILE_BYTES = 4_000_000_000
-# Path() folds the two slashes into one.
-HUB = re.compile(r"hf:/+(?:(dataset|space)s/)?([^/@]+/[^/@]+)(?:@([^/]+))?/(.+)")
 
 
 @dataclass(frozen=True)
@@ -33,10 +33,15 @@ class Source:
     def is_stacked(self) -> bool:
         return self.path / META in self.files
 
+    @property
+    def is_log(self) -> bool:
+        return self.path.is_file() and self.path.suffix.lower() in LOG_SUFFIXES
+
     @cached_property
     def digest(self) -> str:
         """The names in a folder count too, since they give the steps."""
-        return key_of([(self.path.is_dir() and file.name, file_digest(file)) for file in self.files])
+        names = [self.path.is_dir() and file.relative_to(self.path).as_posix() for file in self.files]
+        return key_of([(name, file_digest(file)) for name, file in zip(names, self.files, strict=True)])
 
 
 def locate(source: str | Path) -> Source:
@@ -73,6 +78,8 @@ def _weights_in(folder: Path) -> list[Path]:
         return [folder / name for name in (STACKED, META, CURVES) if (folder / name).is_file()]
     # Hidden files are the likes of macOS's ._100.pth.
     files = [file for file in folder.iterdir() if file.suffix in SUFFIXES and not file.name.startswith(".")]
+    # Hugging Face's Trainer makes a folder for each checkpoint.
+    files = files or [file for name in MODEL_FILES for file in folder.glob(f"*[0-9]/{name}")]
     check_count(folder, len(files))
     if not files:
         raise UserError(f"{folder} has no {', '.join(SUFFIXES)} files. Name the folder that holds them.")
@@ -81,23 +88,11 @@ def _weights_in(folder: Path) -> list[Path]:
     return sorted(files)
 
 
-def _download(address: str) -> Path:
-    """Into the hub's own cache, which resumes a stopped download and serves the file offline."""
-    parts = HUB.fullmatch(address)
-    if not parts:
-        raise UserError(f"{address} names no file. Write hf://owner/repo/file.")
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
-
-    kind, repository, revision, file = parts.groups()
-    try:
-        if not isinstance(try_to_load_from_cache(repository, file, revision=revision, repo_type=kind), str):
-            found = hf_hub_download(repository, file, revision=revision, repo_type=kind, dry_run=True)
-            check_size(address, found.file_size or 0)
-        return Path(hf_hub_download(repository, file, revision=revision, repo_type=kind))
-    except UserError:
-        raise
-    except Exception as error:  # The hub passes on its HTTP library's errors as well as its own.
-        raise UserError(
-            f"Cannot fetch {file} from {repository} on Hugging Face ({type(error).__name__}). "
-            "Check the name and the connection, or download the file and import that."
-        ) from None
+def _download(text: str) -> Path:
+    address = Address.parse(text)
+    path = PurePosixPath(address.path)
+    if path.name == STACKED:
+        # It is of no use without the files beside it.
+        address = address._replace(path=address.path.removesuffix(STACKED).strip("/"))
+    is_folder = path.name == STACKED or path.suffix.lower() not in (*SUFFIXES, *LOG_SUFFIXES)
+    return fetch(address, is_folder, [*(f"*{suffix}" for suffix in SUFFIXES), META, CURVES], check_size)

@@ -1,5 +1,6 @@
 """Reads the file of training pairs that --split names, as numpy, pandas or a spreadsheet saves it."""
 
+import csv
 import io
 import re
 from pathlib import Path
@@ -8,10 +9,13 @@ import numpy as np
 
 from ...core.errors import UserError
 from ...core.files import read_text
+from ..log_names import PARTS
 from .saved import MAX_NUMBERS, numbers
 
 # np.savetxt spends 50 bytes on a pair.
 MAX_BYTES = 16_000_000
+LAYOUT = "Write a pair to a row, as a and b or as p·a + b. With other columns, name two of them a and b."
+TRAIN_FLAGS = ("train", "is_train", "in_train", "trained")
 _CELL = re.compile(r"""[^\s,;"'()\[\]]+""")
 
 
@@ -25,37 +29,63 @@ def read_pairs(path: Path) -> np.ndarray:
 
 
 def _from_text(path: Path) -> np.ndarray:
-    values: list[int] = []
+    rows: list[list[int]] = []
     header: list[str] = []
-    width = 0
+    header_line, width = "", 0
     for number, line in enumerate(io.StringIO(read_text(path, MAX_BYTES)), 1):
         cells = _CELL.findall(line)
         # The space tells numpy's comment from a spreadsheet's #REF!.
         if not cells or line.startswith("# "):
             continue
-        if not values and not any(cell[0] in "+-.0123456789" for cell in cells):
-            names = [cell.lower() for cell in cells]
-            header = names if {"a", "b"} <= {*names} else []
+        if not rows and (not any(map(_is_number, cells)) or {"a", "b"} <= {cell.lower() for cell in cells}):
+            header = [cell.strip().lower() for cell in _table_cells(line, line)]
+            header_line = line
             continue
-        if len(values) + len(cells) > MAX_NUMBERS:
-            raise UserError(f"{path} is over the limit of {MAX_NUMBERS:,} numbers for a list of pairs.")
-        width = width or max(len(cells), 2 if header else 1)
         try:
-            if len(cells) != width:
+            if {"a", "b"} <= {*header}:
+                row = _named_pair(_table_cells(line, header_line), header)
+            else:
+                row = [_whole(cell) for cell in cells]
+            width = width or len(row)
+            if row and len(row) != width:
                 raise ValueError
-            values += map(_whole, cells)
-        except ValueError:
-            raise UserError(
-                f"{path}, line {number}: {line.strip()[:60]!r} is not a row of {width} whole "
-                f"number{'s' * (width > 1)}. Write a pair to a row, as a and b or as p·a + b."
-            ) from None
-    if not values:
-        raise UserError(f"{path} holds no pairs. Write a pair to a row, as a and b or as p·a + b.")
-    rows = np.array(values, np.int64).reshape(-1, width)
-    if 0 < len(header) <= width:
-        # Counted from the right, since pandas and R put an unnamed column of row numbers first.
-        rows = rows[:, [header.index(name) - len(header) for name in "ab"]]
-    return rows.squeeze()
+        except (ValueError, csv.Error):
+            raise UserError(f"{path}, line {number}: {line.strip()[:60]!r} is not a pair. {LAYOUT}") from None
+        if row:
+            rows.append(row)
+        if len(rows) * width > MAX_NUMBERS:
+            raise UserError(f"{path} is over the limit of {MAX_NUMBERS:,} numbers for a list of pairs.")
+    if not rows:
+        raise UserError(f"{path} holds no pairs. {LAYOUT}")
+    return np.array(rows, np.int64).squeeze()
+
+
+def _table_cells(line: str, header_line: str) -> list[str]:
+    delimiter = max(" \t;,", key=lambda mark: (mark != " " and header_line.count(mark), mark == " "))
+    return (
+        line.split()
+        if delimiter == " "
+        else next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+    )
+
+
+def _named_pair(cells: list[str], header: list[str]) -> list[int]:
+    """a and b, whatever the other columns hold. Empty if a column says that this is a test pair."""
+    # R writes row names with no heading above them.
+    if len(cells) == len(header) + 1 and cells[-1].strip():
+        cells = cells[1:]
+    named = dict(zip(header, cells, strict=False))
+    if not {"a", "b"} <= named.keys():
+        raise ValueError
+    for name, cell in named.items():
+        word = cell.strip().lower()
+        if PARTS.get(word) == "test" or (name in TRAIN_FLAGS and word in ("0", "false", "no")):
+            return []
+    return [_whole(named["a"]), _whole(named["b"])]
+
+
+def _is_number(cell: str) -> bool:
+    return cell[0] in "+-.0123456789"
 
 
 def _whole(cell: str) -> int:

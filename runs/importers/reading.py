@@ -1,7 +1,6 @@
-"""Reads a source of any kind, checks every checkpoint, and writes them as a run."""
+"""Reads a source of any kind, checks it, and writes it as a run."""
 
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,87 +8,64 @@ import numpy as np
 
 from ...core.errors import UserError, check_range
 from ...core.progress import Reporter
-from ...training.operations import OPERATIONS
+from ...training.operations import OPERATIONS, needs_labels
 from ...training.settings import LIMITS, Settings
-from ...training.task import Task
-from ..layouts import EXTRA_BIASES, check_same_model, shapes_of, sizes_of
-from ..origin import Origin
-from ..run import Run
+from ...training.tables import read_table
+from ..origin import LOSSES, describe
 from .bundles import read_file
+from .by_answers import settle_by_answers
+from .by_log import settle_by_log
 from .folders import read_folder
+from .guesses import Guesses
 from .location import Source
-from .options import ImportOptions
+from .logs import read_log
+from .loss_check import ROUGH, LossCheck
+from .models import Model, model_of
+from .options import NO_SPLIT, OTHER_LOSS, ImportOptions
 from .pair_files import read_pairs
-from .proof import Proof
+from .prepared import Prepared
 from .saved import Saved
-from .splits import Split
+from .scores import Scores, sample_steps
+from .splits import Guess
 from .stacked import read_stacked
 
 
-@dataclass(frozen=True)
-class Proved:
-    """A source that is known to make a sound run."""
-
-    saved: Saved
-    settings: Settings
-    task: Task
-    origin: Origin
-
-    def write(self, folder: Path, reporter: Reporter) -> Run:
-        run = Run.create(folder, self.settings, self.task, self.origin)
-        digests = {}
-        with reporter.task("Importing", len(self.saved.checkpoints)) as advance:
-            for step, read in sorted(self.saved.checkpoints.items()):
-                weights = read()
-                digests[step] = run.write_weights(step, {name: weights[name] for name in self.origin.shapes})
-                advance(len(digests), "")
-        run = run.with_logged(self.saved.logs) if self.saved.logs else run
-        return replace(run, step=max(digests), checkpoints=digests).commit()
-
-
-def prove(source: Source, options: ImportOptions, reporter: Reporter) -> Proved:
-    saved, asked = _read(source, options.step, reporter), options.given()
-    shapes, sizes = _one_model(saved)
-    modulus, operation = sizes["modulus"], asked.get("operation", saved.stated.get("operation", "add"))
-    if saved.stated.get("modulus", modulus) != modulus:
-        raise UserError(
-            f"{saved.name} says p = {saved.stated['modulus']}, but its embedding is for p = {modulus}."
-        )
+def prepare_weights(source: Source, options: ImportOptions, reporter: Reporter) -> Prepared:
+    saved = _read(source, options.step, reporter)
+    _add_users_files(saved, options)
+    model = model_of(saved, options)
+    modulus, asked = model.network.modulus, options.given()
+    if options.loss == OTHER_LOSS:
+        del asked["loss"]
+    if options.table:
+        asked["operation"] = "table"
+    operation = asked.get("operation", saved.stated.get("operation", Settings.operation))
     if operation not in OPERATIONS:
         raise UserError(
-            f"{saved.name} was trained on {operation!r}. grokfilm knows: {', '.join(OPERATIONS)}."
+            f"{saved.name} was trained on {operation!r}. Set --operation to one of {', '.join(OPERATIONS)}, "
+            "or give the answers with --table FILE."
         )
-    Settings(**sizes, operation=operation)
-    if options.split:
-        saved.train, saved.test = read_pairs(Path(options.split)), None
-    labels = _random_labels(saved, modulus) if operation == "random" else None
-    proof = Proof(saved, modulus, asked, labels)
-    reading = proof.settle()
-    if saved.doubtful is not None and not proof.reproduces_log(reading, saved.doubtful):
-        del saved.checkpoints[saved.doubtful]
-        saved.notes.append("`model` is left out: it is not in the series, nor where the log ends.")
+    Settings(modulus=modulus, operation=operation)
+    labels = _labels(saved, options, operation, modulus) if needs_labels(operation) else None
+    guesses = Guesses(saved, modulus, asked, labels)
+    guess, checkpoints = _settle(saved, model, guesses, wants_split=options.split != NO_SPLIT)
 
     # A learning rate that a schedule has run down to zero, say, is as good as unstated.
-    recipe = {name: proof.hints.get(name) for name in ("seed", "lr", "weight_decay")}
-    known = sizes | {name: value for name, value in recipe.items() if _is_within(name, value)}
-    known |= {"operation": reading.operation} | (
-        {"steps": max(saved.checkpoints)} if saved.knows_steps else {}
+    recipe = {name: guesses.hints.get(name) for name in ("seed", "lr", "weight_decay")}
+    known = {name: value for name, value in recipe.items() if _is_within(name, value)}
+    known |= {**model.settings, "operation": guess.table.operation, "pairs": guesses.pairs}
+    known |= {"method": options.method, "table": options.table and options.table.name}
+    if options.loss != OTHER_LOSS and ("loss" in asked or not saved.logs.keys().isdisjoint(LOSSES)):
+        known["loss"] = guess.loss
+    if saved.knows_steps:
+        known["steps"] = max(checkpoints)
+    if guess.split.cut:
+        known["train_fraction"] = guess.split.train_fraction
+    settings, origin = describe(saved.name, known, model.shapes)
+    origin = replace(origin, split_seed=guess.split.split_seed, shuffle=guess.split.shuffle)
+    return Prepared(
+        settings, guess.task, origin, saved.logs, saved.notes, checkpoints, model.stored, model.graph
     )
-    settings, origin = describe(saved.name, known, shapes, reading.split)
-    task = Task(
-        modulus, reading.split.train, reading.operation, labels if reading.operation == "random" else None
-    )
-    return Proved(saved, settings, task, replace(origin, source_digest=source.digest))
-
-
-def describe(
-    name: str, known: Mapping[str, Any], shapes: Mapping[str, list[int]], split: Split
-) -> tuple[Settings, Origin]:
-    known = {**known, "train_fraction": split.train_fraction}
-    # Settings ask for at least one step, though a source may hold the initial weights alone.
-    settings = Settings(**known | {"steps": max(known.get("steps", 1), 1)})
-    unknown = [setting for setting in asdict(settings) if setting not in known]
-    return settings, Origin(name, shapes, unknown, split.split_seed, shuffle=split.shuffle)
 
 
 def _read(source: Source, step: int | None, reporter: Reporter) -> Saved:
@@ -100,23 +76,52 @@ def _read(source: Source, step: int | None, reporter: Reporter) -> Saved:
     return read_stacked(source) if source.is_stacked else read_folder(source, reporter)
 
 
-def _one_model(saved: Saved) -> tuple[dict[str, list[int]], dict[str, Any]]:
-    """Read every checkpoint, so that a bad one is refused before anything is written."""
-    last = saved.checkpoints[max(saved.checkpoints)]()
-    shapes, idle = shapes_of(last), set(EXTRA_BIASES)
-    for step, read in sorted(saved.checkpoints.items()):
-        weights = read()
-        check_same_model(weights, shapes, f"{saved.name}, step {step:,}")
-        idle -= {name for name in idle & weights.keys() if weights[name].any()}
-    return {name: shape for name, shape in shapes.items() if name not in idle}, sizes_of(last)
-
-
-def _random_labels(saved: Saved, modulus: int) -> np.ndarray:
-    if saved.label_seed is None:
+def _add_users_files(saved: Saved, options: ImportOptions) -> None:
+    if options.log and not saved.knows_steps:
         raise UserError(
-            f"{saved.name} was trained on random labels and does not store them. "
-            "Write the run with grokfilm's Recorder, which takes the labels."
+            f"{saved.name} does not state its step, so --log cannot be laid beside it. Set --step."
         )
+    if options.log:
+        saved.logs |= read_log(options.log, saved.notes)
+    if options.loss == OTHER_LOSS:
+        # They are still curves, but must not be mistaken for the losses that grokfilm measures.
+        saved.logs = {f"own_{name}" if name in LOSSES else name: log for name, log in saved.logs.items()}
+    if options.split == NO_SPLIT:
+        saved.train = saved.test = None
+        for name in ("split_seed", "train_fraction"):
+            saved.stated.pop(name, None)
+    elif options.split:
+        saved.train, saved.test = read_pairs(Path(options.split)), None
+
+
+def _settle(saved: Saved, model: Model, guesses: Guesses, wants_split: bool) -> tuple[Guess, dict[int, Any]]:
+    """How the source was trained, and the checkpoints that belong in the run."""
+    sure = {step: read for step, read in model.checkpoints.items() if step != saved.doubtful}
+    check = LossCheck(model.network, sure, saved.logs if saved.knows_steps and wants_split else {})
+    if check.logged:
+        guess, note = settle_by_log(guesses, check)
+    else:
+        scores = Scores(model.network, {step: sure[step] for step in sample_steps(list(sure))})
+        guess, note = settle_by_answers(guesses, scores, wants_split)
+    saved.notes.append(note)
+    if saved.doubtful is None:
+        return guess, sure
+    last = LossCheck(model.network, {saved.doubtful: model.checkpoints[saved.doubtful]}, saved.logs)
+    if last.logged and guess.split.cut and last.agrees(guess, ROUGH):
+        return guess, model.checkpoints
+    saved.notes.append("`model` is left out: it is not in the series, nor where the log ends.")
+    return guess, sure
+
+
+def _labels(saved: Saved, options: ImportOptions, operation: str, modulus: int) -> np.ndarray:
+    if options.table:
+        answers = read_table(options.table)
+        if len(answers) != modulus:
+            raise UserError(f"{options.table} has {len(answers)} numbers, and the model has {modulus}.")
+        return answers.ravel()
+    if saved.label_seed is None:
+        subject = OPERATIONS[operation].words.subject
+        raise UserError(f"{saved.name} was trained on {subject} and does not store them. Give --table FILE.")
     check_range("label_seed", saved.label_seed, *LIMITS["seed"])
     return np.random.default_rng(saved.label_seed).integers(modulus, size=modulus**2)
 

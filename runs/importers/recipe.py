@@ -1,23 +1,32 @@
-"""Reads what a config or an optimiser says about a run, and refuses a model that is not ours."""
+"""Reads what a config or an optimiser says about a run, and whether its model is the paper's."""
 
 import math
 from collections.abc import Mapping
 from typing import Any
 
 from ...core.errors import UserError
+from ..layouts import GIVE_MODEL
 from .containers import Config
 from .saved import Saved, first_of
 
 SPELLINGS = {
-    "modulus": ("p", "modulus"),
-    "operation": ("fn_name", "operation"),
-    "train_fraction": ("frac_train", "train_fraction"),
-    "seed": ("init_seed", "seed"),
+    "modulus": ("p", "modulus", "prime"),
+    "operation": ("fn_name", "operation", "op"),
+    "train_fraction": ("frac_train", "train_fraction", "train_frac", "training_fraction"),
+    "seed": ("init_seed", "model_seed", "seed"),
     "split_seed": ("split_seed", "data_seed"),
-    "lr": ("lr",),
+    "lr": ("lr", "learning_rate"),
+    "heads": ("n_heads", "num_heads"),
     "weight_decay": ("weight_decay", "wd"),
 }
-OPERATION_NAMES = {"sub": "subtract", "mul": "multiply", "mult": "multiply", "rand": "random"}
+OTHER_NAMES = {
+    "add": ("+", "x+y", "addition"),
+    "subtract": ("-", "x-y", "sub", "subtraction"),
+    "multiply": ("*", "x*y", "mul", "mult", "multiplication"),
+    "divide": ("/", "x/y", "div", "division"),
+    "random": ("rand",),
+}
+OPERATION_NAMES = {other: name for name, others in OTHER_NAMES.items() for other in others}
 OFF = (None, False)
 # Differences that leave no tensor behind: (config keys, the values that suit, what our model has).
 ARCHITECTURE = (
@@ -27,6 +36,7 @@ ARCHITECTURE = (
     (("positional_embedding_type",), ("standard",), "learned positions"),
     (("parallel_attn_mlp", "gated_mlp", "attn_only"), OFF, "a plain MLP after the attention"),
     (("use_local_attn",), OFF, "attention over all three tokens"),
+    (("final_rms", "use_qk_norm", "post_embedding_ln"), OFF, "no norms"),
     (("use_attn_scale",), (True,), "attention scores divided by √d_head"),
     (("attn_scores_soft_cap", "output_logits_soft_cap"), (*OFF, -1), "no soft cap"),
 )
@@ -36,8 +46,11 @@ def read_config(config: object, saved: Saved, where: str) -> None:
     config = vars(config) if isinstance(config, Config) else config
     if not isinstance(config, Mapping):
         raise UserError(f"{where}: config is a {type(config).__name__}, not a dict of settings.")
-    plain = {key: value for key, value in config.items() if isinstance(value, str | int | float)}
-    _check_architecture(plain, where)
+    # The model's settings are often a config inside the config.
+    inner = [vars(value) if isinstance(value, Config) else value for value in config.values()]
+    entries = [entry for part in (*inner, config) if isinstance(part, Mapping) for entry in part.items()]
+    plain = {key: value for key, value in entries if isinstance(value, str | int | float)}
+    saved.configs[where] = plain
     stated = {name: plain[key] for name, keys in SPELLINGS.items() if (key := first_of(plain, *keys))}
     if "operation" in stated:
         stated["operation"] = OPERATION_NAMES.get(str(stated["operation"]), stated["operation"])
@@ -71,9 +84,10 @@ def updates_made(optimiser: Any) -> object:
     return first.get("step") if isinstance(first, Mapping) else None
 
 
-def _check_architecture(config: Mapping[str, Any], where: str) -> None:
+def check_is_papers_model(config: Mapping[str, Any], where: str) -> None:
     def refuse(key: str, ours: str) -> UserError:
-        return UserError(f"{where} has {key} = {config[key]!r} in its config. grokfilm's model has {ours}.")
+        said = f"{where} has {key} = {config[key]!r} in its config"
+        return UserError(f"{said}, and the paper's model has {ours}. {GIVE_MODEL}")
 
     for keys, suitable, ours in ARCHITECTURE:
         for key in filter(config.__contains__, keys):

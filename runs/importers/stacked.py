@@ -12,8 +12,7 @@ from torch import Tensor
 
 from ...core.errors import UserError
 from ...core.files import read_text
-from ..layouts import from_state_dict
-from ..origin import LOSSES, Arrays
+from ..origin import LOSSES
 from .containers import load
 from .location import CURVES, META, STACKED, Source, check_count
 from .recipe import read_config
@@ -39,14 +38,14 @@ def read_stacked(source: Source) -> Saved:
             raise UserError(f"{STACKED}: {key} does not stack the {len(steps):,} checkpoints in {META}.")
     for index, step in enumerate(steps.tolist()):
         where = f"{STACKED}, step {step:,}"
-        saved.add(step, partial(_slice, stacks, index, where), where)
+        saved.add(step, partial(_slice, stacks, index), where)
     if source.path / CURVES in source.files:
         _read_curves(source.path / CURVES, saved)
     return saved
 
 
-def _slice(stacks: Mapping[str, Tensor], index: int, where: str) -> Arrays:
-    return from_state_dict({key: stack[index] for key, stack in stacks.items()}, where)
+def _slice(stacks: Mapping[str, Tensor], index: int) -> dict[str, Tensor]:
+    return {key: stack[index] for key, stack in stacks.items()}
 
 
 def _read_curves(path: Path, saved: Saved) -> None:

@@ -1,6 +1,5 @@
 """Turns a user's torch module into what a run stores, and checks the result against the module."""
 
-from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 
 import numpy as np
@@ -10,7 +9,7 @@ from ...core.errors import UserError
 from ...core.freshness import digest
 from ...training.user_model import HOW_TO_CALL, LogitsFunction, users_code
 from ..architecture import StoredNetwork
-from ..layouts import from_state_dict, shapes_of, sizes_of
+from ..layouts import from_state_dict, hides_heads, possible_heads, shapes_of, sizes_of
 from ..origin import Arrays
 from .modules import SAVE_ARRAYS, OnPairs, as_array, buffers_of, parameters_of, undisturbed
 from .network import Network
@@ -30,18 +29,26 @@ class Captured:
     graph: bytes | None = None
     notes: list[str] = field(default_factory=list)
     """What was found, to tell the user."""
-    buffers: Mapping[str, np.ndarray] = field(default_factory=dict)
-    """As the graph holds them."""
     logits: LogitsFunction | None = None
-    tolerance: float = TOLERANCE
+
+    @classmethod
+    def resumed(
+        cls, stored: StoredNetwork | None, network: Network, logits: LogitsFunction | None
+    ) -> "Captured":
+        """From a run's network, to add checkpoints to it. `check` then shows whether a module suits it."""
+        return cls(stored, network, logits=logits)
+
+    @property
+    def tolerance(self) -> float:
+        return TOLERANCE_IN_16_BITS if self.stored and self.stored.is_coarse else TOLERANCE
 
     def arrays(self, module: nn.Module, where: str = "The model") -> Arrays:
         """A checkpoint: the module's parameters, and those buffers that differ from the graph's."""
         if self.stored is None:
-            return from_state_dict(module.state_dict(), where)
-        arrays = parameters_of(module)
+            return from_state_dict(module.state_dict(), where, self.network.architecture.heads)
+        arrays, usual = parameters_of(module), self.network.buffers
         for name, buffer in buffers_of(module).items():
-            if name in self.buffers and not np.array_equal(as_array(buffer), self.buffers[name]):
+            if name in usual and not np.array_equal(as_array(buffer), usual[name]):
                 arrays[name] = as_array(buffer)
         return arrays
 
@@ -81,10 +88,10 @@ def capture(
         scrambled = OnPairs(module, modulus, logits)
         scrambled.scramble()
         may_be_paper = not as_graph and embedding is None and neurons in (None, 1)
-        paper = _as_paper(copy) if may_be_paper else None
-        # The same tensors may serve another model, such as one with GELU.
-        if paper and paper.error(copy) < TOLERANCE and paper.error(scrambled) < TOLERANCE:
-            return replace(paper, logits=logits)
+        for paper in _as_paper(copy) if may_be_paper else ():
+            # The same tensors may serve another model, such as one with GELU.
+            if paper.error(copy) < TOLERANCE and paper.error(scrambled) < TOLERANCE:
+                return replace(paper, logits=logits)
         captured = _as_graph(copy, scrambled, embedding, neurons)
         error = float(np.max([captured.error(copy), captured.error(scrambled)]))
     if not error < captured.tolerance:
@@ -98,22 +105,26 @@ def capture(
 def papers_modulus(module: nn.Module) -> int | None:
     """If the module has the tensors of the paper's model."""
     try:
-        return sizes_of(from_state_dict(module.state_dict(), "The model"))["modulus"]
+        return sizes_of(from_state_dict(module.state_dict(), "The model", heads=1))["modulus"]
     except UserError:
         return None
 
 
-def _as_paper(copy: OnPairs) -> Captured | None:
+def _as_paper(copy: OnPairs) -> list[Captured]:
+    """Each way in which the module's tensors may be the paper's."""
     if papers_modulus(copy.model) != copy.modulus:
-        return None
-    return Captured(None, paper_network(from_state_dict(copy.model.state_dict(), "The model")))
+        return []
+    state = copy.model.state_dict()
+    weights = from_state_dict(state, "The model", heads=1)
+    ways = possible_heads(weights) if hides_heads(state) else [weights]
+    return [Captured(None, paper_network(way)) for way in ways]
 
 
 def _as_graph(
     copy: OnPairs, scrambled: OnPairs, embedding: str | None, neurons: str | int | None
 ) -> Captured:
     from .graph import GraphNetwork
-    from .onnx_graph import BUFFER, open_graph, stored_buffers
+    from .onnx_graph import open_graph
     from .survey import Survey
     from .tracing import strip_metadata, trace
     from .wiring import Wiring
@@ -127,11 +138,10 @@ def _as_graph(
         survey.find_all(embedding, neurons)
     strip_metadata(model)
     graph = model.SerializeToString()
-    stored = StoredNetwork("graph", survey.architecture, shapes, digest(graph), asdict(survey.taps))
+    taps = asdict(survey.taps)
+    stored = StoredNetwork("graph", survey.architecture, shapes, digest(graph), taps, is_coarse=is_coarse)
     network = GraphNetwork(survey.architecture, copy.modulus, model, survey.taps, list(shapes))
-    buffers = {name.removeprefix(BUFFER): value for name, value in stored_buffers(model.graph).items()}
-    tolerance = TOLERANCE_IN_16_BITS if is_coarse else TOLERANCE
-    return Captured(stored, network, graph, survey.notes, buffers, tolerance=tolerance)
+    return Captured(stored, network, graph, survey.notes)
 
 
 def _some_pairs(modulus: int) -> np.ndarray:

@@ -13,7 +13,7 @@ from torch import Tensor
 from ..architecture import Architecture
 from ..origin import Arrays
 from .network import Checkpoint, Forward, Network, as_tensors
-from .onnx_graph import NUDGE, OUTPUT, Session
+from .onnx_graph import BUFFER, NUDGE, OUTPUT, Session, stored_buffers
 
 # Few enough for a block's activations to stay in the processor's cache.
 PAIRS_PER_BLOCK = 256
@@ -88,6 +88,9 @@ class GraphNetwork(Network):
     ) -> None:
         super().__init__(architecture, modulus)
         self.model, self.taps, self.parameters = model, taps, parameters
+        self.buffers = {
+            name.removeprefix(BUFFER): value for name, value in stored_buffers(model.graph).items()
+        }
         self._sessions: dict[object, Session] = {}
         self._lock = threading.Lock()
 

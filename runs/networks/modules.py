@@ -2,7 +2,6 @@
 
 import copy
 import random
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -12,15 +11,10 @@ from torch import Tensor, nn
 
 from ...core.errors import UserError
 from ...training.user_model import HOW_TO_CALL, LogitsFunction, read_logits, users_code
+from ..layouts import unwrapped_name
 from ..origin import Arrays
 
-# What torch.compile and DataParallel add to names.
-_WRAPPERS = re.compile(r"^((module|_orig_mod)\.)+|(?<=\.)_orig_mod\.")
 SAVE_ARRAYS = "Save arrays instead: recorder.save(step, logits=…)."
-
-
-def plain_name(name: str) -> str:
-    return _WRAPPERS.sub("", name)
 
 
 def as_array(tensor: Tensor) -> np.ndarray:
@@ -32,12 +26,14 @@ def parameters_of(module: nn.Module) -> Arrays:
     """Tied weights come once."""
     if odd := [name for name, weight in module.named_parameters() if not weight.is_floating_point()]:
         raise UserError(f"The parameter {odd[0]} does not hold real numbers. {SAVE_ARRAYS}")
-    return {plain_name(name): as_array(weight) for name, weight in module.named_parameters()}
+    return {unwrapped_name(name): as_array(weight) for name, weight in module.named_parameters()}
 
 
 def buffers_of(module: nn.Module) -> dict[str, Tensor]:
     """Those that training may change, such as a BatchNorm's means."""
-    return {plain_name(name): value for name, value in module.named_buffers() if value.is_floating_point()}
+    return {
+        unwrapped_name(name): value for name, value in module.named_buffers() if value.is_floating_point()
+    }
 
 
 class OnPairs(nn.Module):

@@ -88,6 +88,8 @@ class Network(ABC):
 
     def __init__(self, architecture: Architecture, modulus: int) -> None:
         self.architecture, self.modulus = architecture, modulus
+        self.buffers: Arrays = {}
+        """Values that a checkpoint holds only if its own differ from these."""
         self._read: Callable[[int], Arrays] | None = None
 
     def reading(self, read: Callable[[int], Arrays]) -> Self:

@@ -151,7 +151,7 @@ class Survey:
         after = tap._replace(rows=[row])
         before = after._replace(value=layer.before)
         self.taps = replace(self.taps, neuron_inputs=before, neurons=after)
-        activation = _activation(before.read(self._values), after.read(self._values))
+        activation = activation_between(before.read(self._values), after.read(self._values))
         sizes = tuple(neurons.tap.size for neurons in found)
         self._describe(hidden=sizes, neuron_layer=number, activation=activation)
         note = f"The neurons are layer {_in_words(number, found[number - 1])}"
@@ -243,7 +243,7 @@ def _in_words(number: int, neurons: Neurons) -> str:
     return f"{number} ({neurons.tap.size:,}{where})"
 
 
-def _activation(before: np.ndarray, after: np.ndarray) -> str | None:
+def activation_between(before: np.ndarray, after: np.ndarray) -> str | None:
     """The function that gives `after`, up to a constant factor."""
     errors = {}
     for name, function in ACTIVATIONS.items():

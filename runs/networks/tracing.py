@@ -16,7 +16,8 @@ from torch.export import ExportedProgram
 
 from ...core.errors import UserError
 from ...training.user_model import users_code
-from .modules import SAVE_ARRAYS, OnPairs, buffers_of
+from ..layouts import unwrapped_name
+from .modules import SAVE_ARRAYS, OnPairs
 from .onnx_graph import BUFFER, OUTPUT, WEIGHT, float_input, nodes_of, rename
 
 OPSET = 20
@@ -122,12 +123,13 @@ def _to_float32(graph: onnx.GraphProto) -> bool:
 
 def _make_weights_inputs(graph: onnx.GraphProto, copy: OnPairs) -> None:
     """Buffers keep their values in the graph, so that a checkpoint need hold only those that changed."""
-    first_names = {id(weight): name for name, weight in copy.model.named_parameters()}
+    first_names = {id(weight): unwrapped_name(name) for name, weight in copy.model.named_parameters()}
     new_names = {
         f"model.{name}": WEIGHT + first_names[id(weight)]
         for name, weight in copy.model.named_parameters(remove_duplicate=False)
     }
-    new_names |= {f"model.{name}": BUFFER + name for name in buffers_of(copy.model)}
+    buffers = [name for name, value in copy.model.named_buffers() if value.is_floating_point()]
+    new_names |= {f"model.{name}": BUFFER + unwrapped_name(name) for name in buffers}
     rename(graph, new_names)
     inputs = {}
     for tensor in list(graph.initializer):

@@ -27,7 +27,7 @@ class Layer(NamedTuple):
     before: str
     after: str
     names: tuple[str, ...]
-    """The user's modules that apply the activation and that feed it, the nearest first."""
+    """The user's modules that feed the activation and that apply it, the innermost first."""
 
 
 class Wiring:
@@ -195,9 +195,8 @@ class Wiring:
         return node.op_type in ("Sqrt", "Pow", "Reciprocal") and self._is_mean(node.input[0])
 
     def _names(self, before: str, after: str) -> tuple[str, ...]:
-        nodes = [self.maker[after], self.maker[before]]
-        scopes = [_scopes(node) for node in nodes]
-        return tuple(dict.fromkeys(sorted(scopes[0] + scopes[1], key=lambda name: -name.count("."))))
+        scopes = _scopes(self.maker[before]) + _scopes(self.maker[after])
+        return tuple(dict.fromkeys(sorted(scopes, key=lambda name: -name.count("."))))
 
 
 def _data_inputs(node: onnx.NodeProto) -> list[str]:

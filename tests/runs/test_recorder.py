@@ -69,7 +69,7 @@ def test_mistakes_are_named_and_spoil_nothing(tmp_path):
         with pytest.raises(UserError, match="b_out holds NaN"):
             recorder.save(6, made.weights[6] | {"b_out": torch.full([16], torch.nan)})
         with pytest.raises(UserError, match="Another process"):
-            Recorder(tmp_path, made.task.train, resume=True)
+            Recorder(tmp_path / ".." / tmp_path.name, made.task.train, resume=True)
     with pytest.raises(UserError, match="closed"):
         recorder.save(7, made.paper(7))
     assert_holds(Run.open(tmp_path), made, [5])

@@ -120,10 +120,11 @@ def test_stacked_checkpoints(tmp_path, operation):
     assert "reproduce the logged training and test losses." in notes
 
 
-def test_a_users_own_folder_needs_its_split_and_has_a_wrong_one_caught(tmp_path):
+def test_a_users_own_folder_shows_its_split_and_has_a_wrong_one_caught(tmp_path):
     folder = own_loop(tmp_path / "mine", history())
-    with pytest.raises(UserError, match="Set --split-seed and --train-fraction"):
-        imported(folder, tmp_path / "run")
+    run, notes = imported(folder, tmp_path / "found")
+    assert_holds(run, history(), [0, 9, 100])
+    assert "Its right answers show --operation add --split-seed 3 --train-fraction 0.4" in notes
     for wrong in ({"split_seed": 0}, {"train_fraction": 0.2}, {"train_fraction": 0.6}):
         with pytest.raises(UserError, match=r"suit it: --operation add --split-seed 3 --train-fraction 0\.4"):
             imported(folder, tmp_path / "run", **SPLIT | wrong)
@@ -170,7 +171,7 @@ def test_options_are_never_overruled(from_file):
 
 
 def test_a_split_that_no_search_finds_is_an_error(from_file):
-    with pytest.raises(UserError, match="Set --operation, --split-seed and --train-fraction"):
+    with pytest.raises(UserError, match="Set --split-seed and --train-fraction"):
         from_file(history(split=77_777).full_run_data())
 
 

@@ -1,0 +1,75 @@
+"""Runs a few checkpoints on every pair, and keeps what any split's losses can be worked out from."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, cached_property
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ...training.loss import losses
+from ...training.task import Task
+from ..networks.network import Network
+from ..origin import Arrays
+
+MOST_STEPS = 5
+PAIRS_PER_PASS = 16_384
+
+
+def sample_steps(steps: Sequence[int]) -> list[int]:
+    """The last, and others spaced by ratio: a split shows best in the long wait before grokking."""
+    if len(steps) <= MOST_STEPS:
+        return list(steps)
+    places = np.unique(np.geomspace(1, len(steps), MOST_STEPS).round().astype(int))
+    return [steps[place - 1] for place in places]
+
+
+class Scores:
+    """How each of some checkpoints does on each pair."""
+
+    def __init__(self, network: Network, checkpoints: Mapping[int, Callable[[], Arrays]]) -> None:
+        self.network, self.checkpoints = network, checkpoints
+        self._losses = cache(self._measure_losses)
+
+    @cached_property
+    def guesses(self) -> dict[int, np.ndarray]:
+        """By step: the network's answer for each pair."""
+        p = self.network.modulus
+        return self._by_step(lambda outputs, pairs: outputs[:, :p].argmax(1))
+
+    def right(self, table: Task) -> dict[int, np.ndarray]:
+        """By step: whether each pair is answered correctly."""
+        return {step: guesses == table.answers for step, guesses in self.guesses.items()}
+
+    def losses(self, table: Task, loss: str) -> dict[int, np.ndarray]:
+        """By step: [way, pair], for each of the ways in which programs compute this loss."""
+        return self._losses(table.answers.astype(np.int64).tobytes(), loss)
+
+    def _measure_losses(self, answers: bytes, loss: str) -> dict[int, np.ndarray]:
+        # A hole's loss is never read.
+        right = torch.from_numpy(np.frombuffer(answers, np.int64).clip(0))
+        ways = _squared_errors if loss == "squared-error" else _cross_entropies
+        return self._by_step(
+            lambda outputs, pairs: ways(outputs.double(), right[pairs], self.network.modulus)
+        )
+
+    def _by_step(self, score: Callable[[Tensor, np.ndarray], Tensor]) -> dict[int, np.ndarray]:
+        count = self.network.modulus**2
+        blocks = np.array_split(np.arange(count), count // PAIRS_PER_PASS + 1)
+        found = {}
+        for step, read in self.checkpoints.items():
+            checkpoint = self.network.load(read())
+            parts = [score(checkpoint.forward(pairs, neurons=False).outputs, pairs) for pairs in blocks]
+            found[step] = torch.cat(parts, dim=-1).numpy()
+        return found
+
+
+def _cross_entropies(outputs: Tensor, answers: Tensor, modulus: int) -> Tensor:
+    """With and without the outputs that are not answers, such as the one for `=`."""
+    return torch.stack([losses(outputs, answers), losses(outputs[:, :modulus], answers)])
+
+
+def _squared_errors(outputs: Tensor, answers: Tensor, modulus: int) -> Tensor:
+    """The mean over the outputs, their sum, and half of it."""
+    total = (outputs - torch.nn.functional.one_hot(answers, outputs.shape[1])).square().sum(1)
+    return torch.stack([total / outputs.shape[1], total, total / 2])

@@ -1,0 +1,30 @@
+"""One name for each logged curve, however a program spells it."""
+
+import re
+from functools import lru_cache
+
+PARTS = dict.fromkeys(("train", "training", "tr", "trn"), "train")
+PARTS |= dict.fromkeys(("test", "testing", "te", "val", "valid", "validation", "eval", "dev"), "test")
+MEASURES = {"loss": "loss", "losses": "loss"}
+MEASURES |= dict.fromkeys(("acc", "accs", "accuracy", "accuracies"), "accuracy")
+FILLERS = ("metrics", "epoch", "percent", "pct")
+
+
+@lru_cache(maxsize=4096)
+def plain_name(name: str) -> str:
+    """In small letters with underscores: Train/Loss and trainLoss give train_loss."""
+    # Weights & Biases puts the run's name before each column's.
+    name = name.rpartition(" - ")[2]
+    words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))
+    return "_".join(words).lower()
+
+
+@lru_cache(maxsize=4096)
+def standard_name(name: str) -> str:
+    """val_acc gives test_accuracy, and loss gives train_loss. Any other curve keeps its plain name."""
+    words = [word for word in plain_name(name).split("_") if word not in FILLERS]
+    parts = [PARTS[word] for word in words if word in PARTS]
+    measures = [MEASURES[word] for word in words if word in MEASURES]
+    if len(measures) == 1 and len(set(parts)) <= 1 and len(words) == len(parts) + 1:
+        return f"{parts[0] if parts else 'train'}_{measures[0]}"
+    return plain_name(name)
