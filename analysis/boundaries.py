@@ -42,7 +42,7 @@ class Delay:
         """
         accuracy = self.within(self.history.record("test_accuracy"))
         flat = accuracy.steps[accuracy.steps < (self.climbed(STIRRING) or np.inf)]
-        if len(flat) < 2 or accuracy.values[0] >= 0.5:
+        if len(flat) < 2 or self.within(self.history.unaided_accuracy()).values[0] >= 0.35:
             return None
         end, halfway = int(flat[-1]), self.climbed(0.5) or accuracy.steps[-1]
         return end if end >= 3 * self.fitted and end - flat[0] >= 0.6 * (halfway - self.fitted) else None
@@ -53,13 +53,13 @@ class Delay:
         if len(loss.steps) == 0:
             halfway = self.climbed(0.5) or self.generalised
             return [self.fitted] + ([halfway] if halfway else []), "accuracy"
-        stall, turn = self._stall(), self._turn(loss)
+        stall, turn = self._stall(), self._turn()
         if stall is not None and (turn is None or stall + 100 <= turn):
             plateau = between(loss, stall, stall + 2000).values
             level = np.median(plateau) if len(plateau) else np.interp(stall, *loss)
             memorised, rule = stall, "standard"
         elif turn is not None:
-            before = between(loss, 0, turn)
+            before = between(loss, 0, max(turn, loss.steps[0]))
             level, memorised = before.values.max(), int(before.steps[before.values.argmax()])
             rule = "scale-free"
             if memorised == loss.steps[0] > 1.5 * self.fitted:
@@ -123,18 +123,18 @@ class Delay:
                 return int(steps[start])
         return None
 
-    def _turn(self, loss: Logged) -> int | None:
-        """The first step by which the test loss has plainly passed its peak."""
+    def _turn(self) -> int | None:
+        """The first step, once fitted, by which the test loss has plainly passed its peak."""
+        loss = between(self.history.cross_entropy("test"), 0, self.generalised or np.inf)
         peak = np.maximum.accumulate(loss.values)
         peak_step = np.maximum.accumulate(np.where(loss.values == peak, loss.steps, 0))
-        halved = loss.values <= peak / 2
-        sinking = (loss.steps >= 5 * peak_step) & (loss.values <= 0.9 * peak)
+        fitted = loss.steps >= self.fitted
+        halved = first_step(loss, fitted & (loss.values <= peak / 2))
+        lower = np.flatnonzero(fitted & (loss.steps >= 5 * peak_step) & (loss.values <= 0.9 * peak))
         # A loss that dipped and is climbing again has its true peak ahead.
-        for index in np.flatnonzero(sinking):
-            sinking[index] = (
-                loss.values[index] <= between(loss, peak_step[index], loss.steps[index]).values.min()
-            )
-            if sinking[index]:
-                break
-        signs = (first_step(loss, halved | sinking), self.climbed(STIRRING), self.generalised)
-        return min((step for step in signs if step is not None and step >= loss.steps[0]), default=None)
+        new_lows = (
+            i for i in lower if loss.values[i] <= between(loss, peak_step[i], loss.steps[i]).values.min()
+        )
+        sinking = next((int(loss.steps[i]) for i in new_lows), None)
+        signs = (halved, sinking, self.climbed(STIRRING), self.generalised)
+        return min((step for step in signs if step is not None), default=None)

@@ -165,7 +165,7 @@ def _is_improving(history: History, fitted: int) -> bool:
     test, train = (
         between(history.record(name), start, np.inf).values for name in ("test_loss", "train_loss")
     )
-    if start < 2 * fitted or len(test) < 2:
+    if start < 2 * fitted or len(test) < 3:
         return False
     levels = np.array([np.median(part) for part in np.array_split(test, min(4, len(test)))])
     falls = (np.diff(levels) < 0).all() and max(levels[-1], test[-1]) < 0.98 * levels[0]
@@ -180,7 +180,7 @@ def _phases_of(delay: Delay, has_keys: bool) -> tuple[list[str], list[int], str]
     ends, rule = delay.memorisation_and_circuit()
     if not ends:
         # The test loss has not turned yet.
-        return ["memorisation"], [], rule
+        return ["training" if _partly_learnt(delay.history) else "memorisation"], [], rule
     names = ["memorisation"]
     if has_keys:
         names.append("circuit formation")

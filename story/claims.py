@@ -195,7 +195,9 @@ def sudden_leap(run: Analysis) -> object:
 
 @claim("test_loss")
 def test_loss_stays_high(run: Analysis) -> object:
-    """Until three times the steps that fitting took, it had not halved from where it began."""
-    story, loss = run.story, run.curve("test_loss")
-    early = between(loss, 0, 3 * (story.fitted_step or 0)).values
-    return grokked(run) and len(early) > 1 and early.min() > loss.values[0] / 2 > loss.values[-1]
+    """Well after fitting, it had not halved from where it began."""
+    fit, loss = run.story.fitted_step or 0, run.curve("test_loss")
+    late = loss.steps[loss.steps >= 3 * fit]
+    if not (grokked(run) and len(late) and loss.steps[0] <= fit / 10):
+        return False
+    return between(loss, 0, late[0]).values.min() > loss.values[0] / 2 > loss.values[-1]

@@ -28,9 +28,11 @@ def during(phase: str, *needs: str) -> Callable[[PhaseTest], Claim]:
     return as_claim
 
 
-def _falls_steadily(values: np.ndarray, rebound: float) -> bool:
-    """Whether it is never more than this share above the lowest that it has been."""
-    return bool((values <= (1 + rebound) * np.minimum.accumulate(values)).all())
+def _falls_steadily(run: Analysis, curve: np.ndarray, first: int, last: int, rebound: float) -> bool:
+    """Whether it is seen often, and is never more than this share above the lowest that it has been."""
+    steps, values = run.steps[first : last + 1], curve[first : last + 1]
+    is_seen_often = np.diff(steps).max() <= np.ptp(steps) / 3
+    return bool(is_seen_often and (values <= (1 + rebound) * np.minimum.accumulate(values)).all())
 
 
 def _blind_guess(run: Analysis) -> float:
@@ -126,15 +128,16 @@ def worse_than_guessing(run: Analysis, first: int, last: int) -> object:
 
 @during(CIRCUIT, "keys", "restricted_loss")
 def restricted_falls(run: Analysis, first: int, last: int) -> object:
-    loss = run.measures.restricted_loss[first : last + 1]
-    return loss[-1] < loss[0] / 2 and _falls_steadily(loss, 0.25)
+    loss = run.measures.restricted_loss
+    return loss[last] < loss[first] / 2 and _falls_steadily(run, loss, first, last, 0.25)
 
 
 @during(CIRCUIT, "keys", "restricted_loss", "test_loss")
 def restricted_leads(run: Analysis, first: int, last: int) -> object:
     """The restricted loss halves while the test loss has not."""
     restricted, test = (v[first : last + 1] for v in (run.measures.restricted_loss, run.measures.test_loss))
-    return restricted_falls(run) and ((restricted < restricted[0] / 2) & (test > test[0] / 2)).any()
+    ahead = (restricted < restricted[0] / 2) & (test > test[0] / 2)
+    return restricted[-1] < restricted[0] / 2 and ahead.any()
 
 
 @claim()
@@ -220,7 +223,7 @@ def weights_drop(run: Analysis, first: int, last: int) -> object:
 def decay_all_along(run: Analysis, first: int, last: int) -> object:
     """Under one weight decay, the weights have shrunk since memorisation, and they do not grow back."""
     start, squares = Moments(run).phase(CIRCUIT)[0], run.measures.sum_squared_weights
-    shrinks = squares[first] < 0.9 * squares[start] and _falls_steadily(squares[start : last + 1], 0.05)
+    shrinks = squares[first] < 0.9 * squares[start] and _falls_steadily(run, squares, start, last, 0.05)
     stays_small = np.median(squares[last:]) <= 1.1 * squares[last]
     return claims.has_decay(run) and not run.marks and has_circuit(run) and shrinks and stays_small
 
