@@ -4,7 +4,6 @@ from ..model.ablation import Ablation
 from ..model.measurer import Measurer
 from ..model.reader import Reading
 from ..model.reference import Reference
-from ..model.scoring import mean
 from ..series import Row
 
 
@@ -12,10 +11,10 @@ class ExcludedLoss(Measurer):
     needs = ("logits", "split", "keys")
 
     def __call__(self, reading: Reading) -> Row:
-        train = self.reader.train
-        answers = self.reader.answers[train]
-        logits = reading.logits[train].sub_(reading.logit_waves.kept(self.reference.keys).float()[answers])
-        return {"excluded_loss": mean(self.reader.scoring.losses(logits, answers))}
+        reader, waves = self.reader, reading.logit_waves.kept(self.reference.keys).float()
+        return {
+            "excluded_loss": reader.scoring.mean_loss(reading.logits, reader.train, reader.answers, waves)
+        }
 
 
 class ExcludedLossByFrequency(Measurer):

@@ -18,11 +18,10 @@ class Losses(Measurer):
                 "all_pairs_loss": mean(losses[reader.pairs]),
                 "all_pairs_accuracy": mean(right[reader.pairs]),
             }
-        # Training also pushes down any outputs that are not answers, such as the one for `=`.
-        objectives = reader.scoring.losses(reading.outputs[reader.train], reader.answers[reader.train])
         return {
             **table,
-            "objective": mean(objectives),
+            # Training also pushes down any outputs that are not answers, such as the one for `=`.
+            "objective": reader.scoring.mean_loss(reading.outputs, reader.train, reader.answers),
             "train_loss": mean(losses[reader.train]),
             "test_loss": mean(losses[reader.test]),
             "train_accuracy": mean(right[reader.train]),

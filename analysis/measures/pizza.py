@@ -39,6 +39,9 @@ class GradientSymmetricity(Measurer):
     when = When.AT_REFERENCE
 
     def __call__(self, reading: Reading) -> Row:
+        # A first layer on one-hot inputs adds a's weights to b's, so the test would give 1 for any weights.
+        if self.reader.architecture.inputs == "one-hot":
+            return {}
         gradients = [
             reading.checkpoint.embedding_gradients(*triple) for triple in _triples(self.ring.modulus)
         ]

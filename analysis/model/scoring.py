@@ -24,13 +24,29 @@ class Scoring:
 
     def losses(self, logits: Tensor, answers: Tensor) -> Tensor:
         """[row], for logits [row, output]."""
-        rows = max(CELLS_PER_BLOCK // logits.shape[1], 1)
+        rows = _rows_per_block(logits)
         blocks = zip(logits.split(rows), answers.split(rows), strict=True)
         return torch.cat([self._loss(*block).losses for block in blocks])
+
+    def mean_loss(self, table: Tensor, pairs: Tensor, answers: Tensor, less: Tensor | None = None) -> float:
+        """Over some rows of `table`, [pair, output], after taking `less`, [answer, output], away.
+
+        `answers` are those of the whole table. No more than a block of it is copied at a time.
+        """
+        losses = []
+        for block in pairs.split(_rows_per_block(table)):
+            logits = table.index_select(0, block)
+            if less is not None:
+                logits -= less.index_select(0, answers[block])
+            losses.append(self._loss(logits, answers[block]).losses)
+        return mean(torch.cat(losses))
 
 
 def is_right(logits: Tensor, answers: Tensor) -> Tensor:
     """[row]. numpy finds the largest of each row several times as fast as torch."""
-    rows = max(CELLS_PER_BLOCK // logits.shape[1], 1)
-    guesses = np.concatenate([block.numpy().argmax(1) for block in logits.split(rows)])
-    return torch.from_numpy(guesses) == answers
+    guesses = [block.numpy().argmax(1) for block in logits.split(_rows_per_block(logits))]
+    return torch.from_numpy(np.concatenate(guesses)) == answers
+
+
+def _rows_per_block(table: Tensor) -> int:
+    return max(CELLS_PER_BLOCK // table.shape[1], 1)
