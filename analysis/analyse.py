@@ -60,7 +60,7 @@ def analyse(run: Run, choices: Choices = BY_RULE, reporter: Reporter = SILENT) -
         origin=run.origin,
         architecture=run.architecture,
         shapes=run.shapes,
-        parts=with_keys(cache.parts) if keys else cache.parts,
+        parts=with_keys(cache.parts, keys, run.task.arithmetic),
         method=run.method,
         marks=run.marks,
         logged=logged,

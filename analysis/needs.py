@@ -12,7 +12,7 @@ LACKING = {
     "readout": "the logits are not a linear readout of the neurons",
     "attention": "the network has no attention that depends on its input",
     "rerun": "the run holds the network's outputs, and not the network",
-    "filtered": "the filtered network cannot be run",
+    "filtered": "the network uses every frequency, so a filter would delete nothing",
 }
 
 BUILT_ON = {

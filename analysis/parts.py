@@ -1,6 +1,9 @@
 """Which of the needs in `needs.py` a run meets."""
 
+from collections.abc import Sequence
+
 from ..runs.run import Run
+from ..training.operations import Arithmetic
 from .activations import ACTIVATIONS
 from .needs import BUILT_ON
 
@@ -20,6 +23,10 @@ def parts_of(run: Run) -> frozenset[str]:
     return frozenset(parts)
 
 
-def with_keys(parts: frozenset[str]) -> frozenset[str]:
+def with_keys(parts: frozenset[str], keys: Sequence[int], ring: Arithmetic) -> frozenset[str]:
+    """`parts`, and what these key frequencies add to them."""
+    if not keys:
+        return parts
     parts |= {"keys"}
-    return parts | {"filtered"} if parts.issuperset(BUILT_ON["filtered"]) else parts
+    can_filter = parts.issuperset(BUILT_ON["filtered"]) and len(keys) < ring.period // 2
+    return parts | {"filtered"} if can_filter else parts

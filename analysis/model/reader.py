@@ -130,8 +130,9 @@ class Reading:
 
     @cached_property
     def right(self) -> Tensor:
-        """[pair]; false at a hole"""
-        return is_right(self.logits, self.reader.answers) & torch.from_numpy(self.reader.ring.present.ravel())
+        """[pair]; false at a hole, and where the network has diverged"""
+        counts = torch.from_numpy(self.reader.ring.present.ravel()) & ~self.losses.isnan()
+        return is_right(self.logits, self.reader.answers) & counts
 
     @cached_property
     def logit_waves(self) -> LogitWaves:

@@ -27,7 +27,7 @@ class Reference:
         """K, strongest first."""
         if "ring" in reader.parts:
             self._choose_frequencies()
-        self.parts = with_keys(reader.parts) if self.keys else reader.parts
+        self.parts = with_keys(reader.parts, self.keys, reader.ring)
         self.neurons: tuple[int, ...] = ()
         if "neurons" in reader.parts:
             self.neurons = choose_neurons(self.neuron_frequency, self.influence, self.by_strength)

@@ -60,10 +60,15 @@ class SummaryView(CurveView, ClockView):
         for pairs, label in FINAL_LOSSES.items():
             loss, accuracy = f"{pairs}_loss", f"{pairs}_accuracy"
             if self.has(loss):
-                rows[label] = f"{self.curve(loss).values[-1]:.3g}"
+                rows[label] = f"{self._final(loss):.3g}"
                 if pairs != "train" and self.has(accuracy):
-                    rows[label] += f" (accuracy {self.curve(accuracy).values[-1]:.1%})"
+                    rows[label] += f" (accuracy {self._final(accuracy):.1%})"
         return rows
+
+    def _final(self, name: str) -> float:
+        """NaN for a network that has diverged, whose curve ends earlier."""
+        is_measured = self.has("logits") and name in self.measures.curves
+        return self.measures.curves[name][-1] if is_measured else self.curve(name).values[-1]
 
     def _featured(self) -> dict[str, str]:
         table, rows = self.arithmetic, {}

@@ -76,6 +76,20 @@ def test_using_every_frequency_is_a_finding(tmp_path):
     assert (run.control_frequency, run.control_frequencies, run.lead_step) == (None, (), None)
 
 
+def test_a_network_that_uses_every_frequency_has_nothing_to_filter(tmp_path):
+    settings = Settings(modulus=7, d_model=16, neurons=36, steps=1)
+    run = analysed(tmp_path, settings, {1: ideal_clock(settings, (1, 2, 3))})
+    assert "would delete nothing" in run.lacks("filtered")
+    assert not run.has("filtered_accuracy")
+
+
+def test_a_diverged_network_gets_nothing_right(tmp_path):
+    weights = random_weights(SMALL)
+    run = analysed(tmp_path, SMALL, {0: weights, 1: {name: w * np.nan for name, w in weights.items()}})
+    assert "nan (accuracy 0.0%)" in run.summary()
+    assert as_strict_json(run)["checkpoints"][1]["test_loss"] is None
+
+
 def test_a_pizzas_logits_depend_on_the_distance_and_a_clocks_do_not(tmp_path):
     noise = np.random.default_rng(0).normal(0, 0.01, (P * P, P))
     distance = np.abs(np.cos(2 * np.pi * (A - B) / P))[:, None] + 0.1
