@@ -49,7 +49,7 @@ class ExplainedVariance(Measurer):
         """The logits, about each pair's mean and each answer's, are a sum of α_k cos(w_k (a + b − c))."""
         ring, keys = self.ring, np.array(self.reference.keys)
         stars, answers = self._stars(reading)
-        overlaps = (stars * answers.conj()).real.mean(1, dtype=float)
+        overlaps = np.real(stars * answers.conj()).mean(1, dtype=float)
         explained = overlaps**2 @ fourier.multiplicity(ring)[keys - 1] / ring.period
         pairs = np.flatnonzero(ring.pairs_on_ring & ring.present)
         sums = squares = torch.zeros(())

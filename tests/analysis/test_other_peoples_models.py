@@ -35,11 +35,11 @@ def test_every_figure_agrees(name, tmp_path):
     found = as_json(analysis)
     assert found["key_frequencies"] == expected.get("key_frequencies", found["key_frequencies"])
 
-    rows = {row["step"]: row for row in found["checkpoints"]}
     pairs = {"train_accuracy": analysis.trained.sum(), "test_accuracy": (~analysis.trained).sum()}
     for wanted in expected["checkpoints"]:
         step = re.search(r"(\d+)\.pth?$", wanted.pop("file"))
-        row = rows[int(step[1]) if step else max(rows)]
+        # Some loops number a file by the step before its last update.
+        row = found["checkpoints"][analysis.nearest(int(step[1])) if step else -1]
         for key, value in wanted.items():
             tolerance = 2.01 / pairs[key] if key in pairs else value * (1e-2 if value < 1e-4 else 1e-3)
             assert row[key] == pytest.approx(value, abs=tolerance), (row["step"], key)
