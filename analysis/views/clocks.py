@@ -24,9 +24,9 @@ class ClockView(SumView):
     def lead_step(self) -> int | None:
         """From here to the reference, the key frequencies are the tallest at every checkpoint.
 
-        None if there is no race: there are no key frequencies, or no others.
+        None if there is no race: there are no key frequencies, or no others, or no earlier checkpoint.
         """
-        if not self.key_frequencies:
+        if not self.key_frequencies or self.reference == 0:
             return None
         index = first_lasting_lead(self.spectrum[: self.reference + 1], self.key_frequencies)
         return None if index is None else int(self.steps[index])

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...core.errors import UserError, unknown
-from ...runs.origin import Logged
+from ...runs.origin import LOSSES, Logged
 from ..arrays import STANDARD_CURVES
 from ..logs import thinned
 from ..needs import LACKING, first_cause
@@ -54,14 +54,15 @@ class CurveView(AnalysisBase):
         """
         import pandas as pd
 
-        columns = {name: pd.Series(values, steps) for name, (steps, values) in self._merged(False).items()}
+        curves = self._merged(for_drawing=False)
+        columns = {name: pd.Series(values, steps) for name, (steps, values) in curves.items()}
         return pd.DataFrame(columns).sort_index().rename_axis("step")
 
     @cached_property
     def _curves(self) -> dict[str, Logged]:
-        return self._merged(thin=True)
+        return self._merged(for_drawing=True)
 
-    def _merged(self, thin: bool) -> dict[str, Logged]:
+    def _merged(self, for_drawing: bool) -> dict[str, Logged]:
         measured = self.measures.curves if "logits" in self.parts else {}
         names = [*(name for name in STANDARD_CURVES if name in measured), *measured]
         curves = {
@@ -71,12 +72,12 @@ class CurveView(AnalysisBase):
         for name, log in self.logged.items():
             if measured:
                 log = _only(log, log.steps <= self.steps[-1])
-            if name in ("train_loss", "test_loss") and (log.values >= 0).all():
+            if for_drawing and name in LOSSES and (log.values >= 0).all():
                 # A logarithmic axis has no place for a loss that was rounded to zero.
                 log = _only(log, log.values > 0)
             if name in curves and not _agree(curves[name], log):
                 name = ANOTHER + name
-            log = thinned(log) if thin else log
+            log = thinned(log) if for_drawing else log
             curves[name] = _joined(curves[name], log) if name in curves else log
         return {name: curve for name, curve in (curves | dict(self.computed)).items() if len(curve.steps)}
 

@@ -68,7 +68,7 @@ class SummaryView(CurveView, ClockView):
     def _final(self, name: str) -> float:
         """NaN for a network that has diverged, whose curve ends earlier."""
         is_measured = self.has("logits") and name in self.measures.curves
-        return self.measures.curves[name][-1] if is_measured else self.curve(name).values[-1]
+        return self.measures.curves[name][-1] if is_measured else self.logged[name].values[-1]
 
     def _featured(self) -> dict[str, str]:
         table, rows = self.arithmetic, {}
