@@ -8,8 +8,7 @@ import numpy as np
 
 from ..core.errors import UserError
 from ..core.files import write_bytes
-
-CHOICES = "choices.json"
+from ..runs.extras import CHOICES
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,8 @@ from ..core.errors import UserError
 from ..core.files import free_bytes, in_words
 from ..core.progress import Reporter
 from ..training.settings import Settings
-from .run import CHOICES, GRAPH, LOGGED, LOSS_LOG, MANIFEST, SPLIT
+from .extras import CHOICES
+from .run import GRAPH, LOGGED, LOSS_LOG, MANIFEST, SPLIT
 
 
 def check_vacant(folder: Path) -> None:

@@ -13,11 +13,12 @@ from ..training.devices import make_trainer, pick_device, pick_precision
 from ..training.models.building import Model, build_model
 from ..training.settings import Settings
 from ..training.task import Task
+from .extras import CHOICES
 from .folder import check_space, claimed, unread
 from .loop import train_to_end
 from .networks.capture import TOLERANCE, Captured, capture
 from .networks.modules import OnPairs, undisturbed
-from .run import CHOICES, Arrays, Run
+from .run import Arrays, Run
 
 if TYPE_CHECKING:
     from .plan import Plan

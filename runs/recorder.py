@@ -16,11 +16,12 @@ from ..core.files import user_path
 from ..core.progress import Reporter
 from ..training.settings import LIMITS
 from .architecture import LOG_ONLY
+from .extras import CHOICES
 from .folder import check_vacant, claimed, unread
 from .importers.location import check_count
 from .log_names import standard_name
 from .origin import Arrays, Logged, Mark
-from .run import CHOICES, MANIFEST, Run, check_no_import_stopped
+from .run import MANIFEST, Run, check_no_import_stopped
 
 START_AGAIN = "Name a new folder, or pass overwrite=True to replace the recording."
 

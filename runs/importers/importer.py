@@ -12,8 +12,9 @@ from ...core.freshness import file_digest
 from ...core.products import Result
 from ...core.progress import Reporter
 from ...training.user_files import model_address
+from ..extras import CHOICES
 from ..folder import bytes_needed, check_space, check_vacant, claimed, unread
-from ..run import CHOICES, MANIFEST, STAGED, Run
+from ..run import MANIFEST, STAGED, Run
 from .location import Source, locate
 from .options import FILES, ImportOptions, as_flags
 from .prepared import Prepared, prepare_log
