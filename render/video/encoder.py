@@ -26,7 +26,6 @@ class Tags:
     title: str
     authors: str
     language: str
-    """Three letters, as in ISO 639-2."""
     chapters: Sequence[tuple[str, float, float]] = ()
     """Each one's title, start and end."""
 
@@ -55,17 +54,20 @@ def write_mp4(
     target: Path, segments: Sequence[Path], sound: Path | None, subtitles: str, tags: Tags, scratch: Path
 ) -> None:
     """Join encoded segments without encoding them again, and add the rest."""
+    import langcodes
+
+    language = f"language={langcodes.Language.get(tags.language).to_alpha3()}"
     (scratch / "chapters.txt").write_text(_metadata(tags), encoding="utf-8")
     # ffmpeg-python maps a stream from every input. This one has none, so ask for one that may be absent.
     metadata = ffmpeg.input(_file(scratch / "chapters.txt"), format="ffmetadata")["d?"]
     streams, options = [metadata, _joined(segments, scratch).video], {"c:v": "copy"}
     if sound is not None:
         streams.append(ffmpeg.input(_file(sound)).audio)
-        options |= {"c:a": "copy", "metadata:s:a:0": f"language={tags.language}"}
+        options |= {"c:a": "copy", "metadata:s:a:0": language}
     if subtitles:
         (scratch / "captions.srt").write_text(subtitles, encoding="utf-8")
         streams.append(ffmpeg.input(_file(scratch / "captions.srt"))["s"])
-        options |= {"c:s": "mov_text", "metadata:s:s:0": f"language={tags.language}"}
+        options |= {"c:s": "mov_text", "metadata:s:s:0": language}
     # Left to itself, ffmpeg picks a timescale so fine that a chapter of 45 seconds overflows it.
     options |= {"movflags": "+faststart", "movie_timescale": "1000"}
     command = ffmpeg.output(*streams, _file(target), format="mp4", **options)

@@ -232,9 +232,7 @@ class VideoRenderer:
     def _write(self, names: Sequence[str], main: Path, scratch: Path) -> None:
         timeline, kind = self.timeline(names), self.options.format
         credits = self.theme.credits
-        tags = Tags(
-            credits.title or self.title, ", ".join(credits.authors), translation.track_tag(self.language)
-        )
+        tags = Tags(credits.title or self.title, ", ".join(credits.authors), self.language.code)
         titles = {c.scene: words.term(self.catalogue[c.scene].title) for c in timeline.chapters}
         said = {beat.name: captions.shown(beat.words) for beat in self.beats(names)}
         if kind == "gif":

@@ -126,9 +126,3 @@ def write_for_translation(path: Path, code: str) -> Path:
             names += [stem + form for form in sorted(language.locale.plural_form.tags - {"one"})]
         lines += [f"{each} = {language.labels.get(each, english)}".replace("\n", "\\n") for each in names]
     return script.write_new(path, "\n".join(lines) + "\n")
-
-
-def track_tag(language: Language) -> str:
-    import langcodes
-
-    return langcodes.Language.get(language.code).to_alpha3()

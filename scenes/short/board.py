@@ -8,7 +8,7 @@ from typing import Any
 from ...core.layout import Box
 from ...story import values
 from ...story.words import text
-from ..engine.cues import Span
+from ..engine.cues import Span, Track
 from ..engine.marks import LEADING, Label
 from ..engine.stage import Layer
 from ..panels import StepCounter
@@ -25,6 +25,8 @@ class ShortBoard(Storyboard):
     """A cut has only some of the beats, so each act asks which of its own are there."""
 
     _act: Layer | None = None
+    _steps: tuple[tuple[float, Track], ...] = ()
+    """Each act's training step, with the time from which the counter shows it."""
     _headline: tuple[Label, ...] = ()
 
     @property
@@ -43,10 +45,18 @@ class ShortBoard(Storyboard):
     @cached_property
     def counter(self) -> StepCounter:
         counter = StepCounter(self.analysis, self.theme, BELOW_SIZE)
-        self.follow(counter, None, complex(self.safe.right, self.band.bottom - BELOW_HEIGHT / 2))
+        self.add(counter, complex(self.safe.right, self.band.bottom - BELOW_HEIGHT / 2))
+        self.drive(counter, counter.show, lambda time: self._step_track(time)(time))
         self.pin(counter)
         self.hide(counter)
         return counter
+
+    def _step_track(self, time: float) -> Track:
+        return [track for start, track in self._steps if start <= max(time, 0)][-1]
+
+    def hold_still(self) -> None:
+        self.step = self._step_track(self.poster_time)
+        super().hold_still()
 
     def beat(self, name: str) -> Span | None:
         return self.cues.beats.get(name)
@@ -70,8 +80,9 @@ class ShortBoard(Storyboard):
             self.fit(layer, None, Box(0, FURTHER * self.frame.width, FURTHER * self.frame.height))
             self.move(layer, change, 0, 1)
             self.reveal(change.part(0.1, 0.8), layer)
-        if step is not None:
-            self.train_to(step, change.part(0.3, 0.5))
+        # A track of its own, so that the last act does not change as it fades.
+        self.step = Track(self.stored(self.analysis.steps[-1] if step is None else step))
+        self._steps = (*self._steps, (change.part(0.4).start, self.step))
         self.count_steps(change, step is not None)
         with self.inside(layer):
             yield layer

@@ -83,7 +83,7 @@ def landscape(board: ShortBoard, room: Box, values: np.ndarray | None = None) ->
     if board.is_upright:
         room = Box(room.centre, 1.5 * room.width, room.height)
     else:
-        room = room.inset(top=24, bottom=-110 if room == board.stage and room.is_wide else 0)
+        room = room.inset(top=24, bottom=-50 if room == board.stage and room.is_wide else 0)
     natural = board.staging.natural_order
     land = Landscape(board.analysis, board.theme, room.width, room.height, natural=natural, values=values)
     return board.add(land, room.centre)
