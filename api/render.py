@@ -60,7 +60,7 @@ def script_facts(
     """Every placeholder that a script may use, with its value in this run."""
     analysis = analyse(run, reporter=reporter)
     with in_language(translation.load_language(language_code(language), None)):
-        return {**facts_of(analysis), **script.cut_facts(None)}
+        return {**facts_of(analysis), **script.CUT_FACTS}
 
 
 def list_beats(run: RunLike = DEFAULT_RUN, *, reporter: Reporter = AUTOMATIC) -> dict[str, str]:

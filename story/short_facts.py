@@ -21,6 +21,13 @@ def shows_training(run: Analysis) -> object:
     return claims.replayed(run)
 
 
+@claim("logits", "split")
+def shows_wait(run: Analysis) -> object:
+    """It waited, and a checkpoint lies within the wait."""
+    wait_end = run.story.wait_end
+    return wait_end and Moments(run).fitted < run.nearest(wait_end) < Moments(run).grokked
+
+
 @claim("test_accuracy")
 def knows_test_accuracy(run: Analysis) -> object:
     return True

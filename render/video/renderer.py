@@ -24,6 +24,7 @@ from . import captions, decks, movie, request, script, segments, selection, tran
 from .editor import Editor
 from .encoder import Tags
 from .gif import Grade, fit_gif
+from .length import worded_for
 from .options import WIDE, VideoOptions
 from .script import Beat
 from .selection import SHORT, Output, Pick
@@ -73,8 +74,12 @@ class VideoRenderer:
         return words.text("video.title", formula=self.analysis.arithmetic.formula)
 
     def narration(self) -> list[Beat]:
-        facts = facts_of(self.analysis, self.options.natural_order) | script.cut_facts(self.options.length)
-        return script.read_script(self.options.script, facts, own_scenes=request.own_scenes(self.catalogue))
+        facts, own = facts_of(self.analysis, self.options.natural_order), request.own_scenes(self.catalogue)
+
+        def read(cut_facts: dict[str, bool]) -> list[Beat]:
+            return script.read_script(self.options.script, facts | cut_facts, own_scenes=own)
+
+        return worded_for(self.options.length, read)
 
     def scenes(self, name: str) -> list[str]:
         """The scene, if this run can give it; or the film's chapters."""

@@ -23,6 +23,8 @@ COMPARISON = FOLDER / "compare.txt"
 ONE_RUN = (DEFAULT, *sorted(set(FOLDER.glob("*.txt")) - {DEFAULT, COMPARISON}))
 """The files that hold the words of every scene about one run."""
 MAX_MINUTES = 30
+CUT_FACTS = {"brief": False, "roomy": True}
+"""What a script may ask about the length that the film is cut to, as it is for the whole film."""
 # Beats that scripts written for earlier versions may name, each with the one that now has its place.
 REPLACED = {"circuit.split": "circuit.delete", "circuit.fade": "circuit.control"}
 
@@ -42,13 +44,12 @@ class Beat:
     words: tuple[Word, ...]
 
     @property
+    def usual_seconds(self) -> float:
+        return max(self.least_seconds, captions.reading_time(self.words))
+
+    @property
     def scene(self) -> str:
         return self.name.partition(".")[0]
-
-
-def cut_facts(length: float | None) -> dict[str, bool]:
-    """What a script may ask about the length that the film is cut to."""
-    return {"brief": length is not None and length < 40, "roomy": length is None or length >= 130}
 
 
 def read_script(
@@ -61,11 +62,11 @@ def read_script(
 
     The file at `path` overrides some or all of them, and holds the beats of the user's `own_scenes`.
     """
-    facts, beats = ChainMap(facts, cut_facts(None)), []  # type: ignore[arg-type]
+    facts, beats = ChainMap(facts, CUT_FACTS), []  # type: ignore[arg-type]
     for name, section in sections_of(path, default, own_scenes).items():
         if _applies(section, facts):
             beats.append(Beat(name, section.seconds or SHORTEST_BEAT, _fill(section, facts)))
-    minutes = sum(max(beat.least_seconds, captions.reading_time(beat.words)) for beat in beats) / 60
+    minutes = sum(beat.usual_seconds for beat in beats) / 60
     if minutes > MAX_MINUTES:
         raise UserError(f"{path} runs to {minutes:.1f} minutes, and the limit is {MAX_MINUTES}. Shorten it.")
     return beats

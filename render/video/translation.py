@@ -40,7 +40,8 @@ def load_language(code: str, own_script: Path | None) -> Language:
         english = english_labels()
         for typed, label in own.items():
             name = _checked_label(typed, label, english)
-            if label.text and label.text != english.get(name):
+            as_in_english = english.get(name) or english[f"{name.rpartition('.')[0]}.other"]
+            if label.text and label.text != as_in_english:
                 labels[name] = label.text
     return Language(code, labels)
 
@@ -48,7 +49,7 @@ def load_language(code: str, own_script: Path | None) -> Language:
 def _checked_label(typed: str, label: Section, english: Mapping[str, str]) -> str:
     """Returns its name. A language may have more plural forms than English has."""
     stem, _, form = typed.rpartition(".")
-    if form in PLURAL_FORMS and f"{stem}.other" in english:
+    if form in PLURAL_FORMS and f"{stem}.one" in english and f"{stem}.other" in english:
         name, allowed = typed, _placeholders(english[f"{stem}.other"]) | {("count", "")}
     else:
         try:

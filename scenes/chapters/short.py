@@ -28,7 +28,8 @@ class Short(ShortBoard):
         with self.act(beat, run.steps[0] if run.story.replayable else run.steps[-1]):
             self._whole_network(self._signed_stage())
             self._replay(beat.part(0.03, 0.95))
-        title = self.words("title" if claims.generalised(run) else "title_unlearned", verb=values.add(run))
+        name = "title" if claims.generalised(run) else "title_unlearned"
+        title = self.words("title_log" if claims.log_only(run) else name, verb=values.add(run))
         below = self.words("title_below", neurons=len(run.wall.neurons)) if run.has("neurons") else ""
         self.headline(beat, credits.title or title, below)
         self.poster_time = beat.end - 0.05
@@ -61,7 +62,11 @@ class Short(ShortBoard):
             return "end_hidden" if phase_claims.hidden_progress(run) else "end_grokked"
         if claims.generalised(run):
             return "end_generalised"
-        return "end_memorised" if claims.only_memorised(run) else "end_unfinished"
+        if claims.only_memorised(run):
+            return "end_memorised"
+        if claims.mostly_right(run):
+            return "end_mostly"
+        return "end_unjudged" if claims.unjudged(run) else "end_unfinished"
 
     def _signed_stage(self) -> Box:
         """Put the user's names and logo at the foot of the stage, and return the rest of it."""

@@ -33,7 +33,7 @@ def clocks(board: ShortBoard) -> None:
 def _turn(board: ShortBoard, beat: Span, faces: Clocks) -> None:
     """The lead clock grows out of its place among the others."""
     run, stage, k = board.analysis, board.stage, board.moments.lead_clock
-    clock = Clock(run, board.theme, k, stage.side, stage.side / 2 - (100 if board.is_upright else 70))
+    clock = Clock(run, board.theme, k, stage.side, stage.side / 2 - 112)
     place = [face.k for face in faces.clocks].index(k)
     small = faces.clocks[place]
     board.add(clock, stage.centre + faces.centres[place], small.radius / clock.radius)

@@ -16,8 +16,11 @@ WITH_NO_SPLIT = (("all_pairs_accuracy", "all_pairs", "weights"),)
 
 
 def three_rooms(board: ShortBoard) -> tuple[Box, Box, Box]:
-    """For a square table, large numbers and a chart."""
+    """For a square table, large numbers and a chart. With no training to replay there is no chart."""
     stage = board.stage
+    if not board.analysis.story.replayable:
+        table, numbers = stage.split(3, 1.1)
+        return table, numbers, numbers
     if board.is_upright:
         table, numbers, chart = stage.rows(840, 190, 330, gap=24)
     elif stage.width > 1.4 * stage.height:
@@ -49,7 +52,8 @@ def train(board: ShortBoard) -> None:
     assert whole
     if not run.has("logits"):
         with board.act(whole, run.steps[0]):
-            chart = Curves.within(run, board.theme, board.stage)
+            accuracies = [measure for measure, _, _ in GAUGES if run.has(measure)]
+            chart = Curves.within(run, board.theme, board.stage, accuracies or None)
             board.drive(board.add(chart), chart.show, board.step)
             board.train_to(run.steps[-1], whole.part(0.1, 0.9))
         board.announce(whole, "result")
