@@ -41,7 +41,7 @@ def load_language(code: str, own_script: Path | None) -> Language:
         for typed, label in own.items():
             name = _checked_label(typed, label, english)
             as_in_english = english.get(name) or english[f"{name.rpartition('.')[0]}.other"]
-            if label.text and label.text != as_in_english:
+            if label.text and label.text.split() != as_in_english.split():
                 labels[name] = label.text
     return Language(code, labels)
 
