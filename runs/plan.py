@@ -141,5 +141,5 @@ def _check_untouched(run: Run, asked: Mapping[str, Any]) -> None:
             f"{run.folder} holds weights from {run.origin.source}, and grokfilm never trains over those. "
             f"Leave out {', '.join(asked)}, or name a new folder to train in."
         )
-    if not run.checkpoints:
+    if not run.checkpoints and not run.is_log_only:
         raise UserError(f"{run.folder} has no checkpoints yet. Its training loop must save one first.")
