@@ -24,6 +24,7 @@ lint: $(READY)
 
 bench: $(READY)
 	$(BIN)/python benchmarks/run.py $(ARGS)
+	$(BIN)/python benchmarks/steps.py
 
 gallery: $(READY)
 	$(BIN)/python scripts/gallery.py

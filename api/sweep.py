@@ -18,7 +18,7 @@ from ..runs.folder import check_space
 from ..runs.grid import GRID, MAX_RUNS, Grid, GridOptions
 from ..runs.plan import Plan, check_same_run, in_precision_of, plan_exactly
 from ..runs.run import MANIFEST, Run
-from ..training.options import gather_options
+from ..training.options import gather_options, with_preset
 from ..training.settings import Settings
 from ..training.user_files import UserFiles, take_files
 from .arguments import Folder
@@ -63,7 +63,7 @@ def sweep(
         raise UserError("workers counts local processes, and a scheduler brings its own. Give one of them.")
     asked, files = take_files(gather_options(Path(config) if config else None, settings))
     device = asked.pop("device", "auto")
-    grid = _grid(folder, asked)
+    grid = _grid(folder, with_preset(asked))
     recipes = _recipes(folder.absolute(), grid, is_local=scheduler is None)
     plans = [_plan(run, recipe, device, files) for run, recipe in recipes.items()]
     trials = {intended.folder: recall(intended) for intended in plans}

@@ -51,6 +51,3 @@ def _ask_for_huge_pages(libc: ctypes.CDLL) -> None:
         page = ctypes.c_void_p(block - block % mmap.PAGESIZE)
         libc.madvise(page, ctypes.c_size_t(HUGE_HEAP), mmap.MADV_HUGEPAGE)
         libc.free(ctypes.c_void_p(block))
-
-
-recycling = keeping_freed_memory

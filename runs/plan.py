@@ -9,7 +9,7 @@ import numpy as np
 
 from ..core.errors import UserError
 from ..core.progress import SILENT, Reporter
-from ..training.options import gather_options
+from ..training.options import gather_options, with_preset
 from ..training.settings import Settings
 from ..training.task import Task
 from ..training.user_files import NO_FILES, UserFiles, take_files
@@ -71,7 +71,7 @@ def plan(folder: Path, config: Path | None, options: Mapping[str, Any], overwrit
     """Settings that are not asked for come from the run in `folder` if there is one, else from the paper."""
     asked, files = take_files(gather_options(config, options))
     device = asked.pop("device", "auto")
-    intended = plan_exactly(folder, asked, device, files, overwrite)
+    intended = plan_exactly(folder, with_preset(asked), device, files, overwrite)
     if idle := [name for name in intended.settings.unused if name in asked]:
         raise UserError(f"The model {intended.settings.model} has no {' or '.join(idle)}. Leave that out.")
     return intended

@@ -8,13 +8,18 @@ from unittest import mock
 
 import numpy as np
 import torch
-from textbook import Textbook, tokens_of, updates
 
 from grokfilm.api.transfer import import_run
 from grokfilm.core.progress import Reporter
 from grokfilm.runs.importers.options import ImportOptions
 from grokfilm.runs.run import Run
-from grokfilm.training.models.paper import initial_weights
+from grokfilm.training.models.paper import (
+    PaperModel,
+    initial_weights,
+    textbook_loss,
+    textbook_updates,
+    tokens_of,
+)
 from grokfilm.training.settings import Settings
 from grokfilm.training.task import Task
 
@@ -70,15 +75,17 @@ def history(operation="add", split="python"):
         order = torch.randperm(P * P, generator=torch.Generator().manual_seed(split))
         task = Task(P, order[: int(FRACTION * P * P)].numpy(), operation)
     settings = Settings(modulus=P, d_model=16, neurons=32, lr=0.02)
-    model = Textbook(initial_weights(settings))
-    loop, made = updates(model, settings, task), History(task, [], [], [])
+    model = PaperModel(initial_weights(settings))
+    loop, made = textbook_updates(model, settings, task), History(task, [], [], [])
     for step in range(STEPS + 1):
         if step:
             next(loop)
-        made.weights.append({name: w.detach().clone() for name, w in model.w.items()})
+        made.weights.append({name: w.detach().clone() for name, w in model.named_parameters()})
         with torch.no_grad():
             for pairs, log in ((task.train, made.train_losses), (task.test, made.test_losses)):
-                log.append(model.loss(tokens_of(pairs, P), torch.tensor(task.answers[pairs])).item())
+                log.append(
+                    textbook_loss(model, tokens_of(pairs, P), torch.tensor(task.answers[pairs])).item()
+                )
     return made
 
 

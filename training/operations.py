@@ -118,7 +118,7 @@ def modulus_fault(operation: str, modulus: int) -> str | None:
     """Why the operation has no table of this size, if it has none."""
     entry = OPERATIONS[operation]
     if entry.size not in (None, modulus):
-        return f"{operation} has {entry.size} elements, so the modulus cannot be {modulus}. Leave it out."
+        return f"{operation} has {entry.size} elements, so the modulus must be {entry.size}, not {modulus}."
     if entry.ring and entry.ring.is_logarithmic and not is_prime(modulus):
         nearest = min(filter(is_prime, range(7, 510)), key=lambda prime: abs(prime - modulus))
         return f"{operation} needs a prime modulus, such as {nearest}, not {modulus}."

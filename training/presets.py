@@ -3,6 +3,16 @@
 from typing import Any
 
 PRESETS: dict[str, dict[str, Any]] = {
+    # The paper's model, small enough to train in seconds, with a plateau and all three phases.
+    "classroom": {
+        "modulus": 53,
+        "train_fraction": 0.4,
+        "d_model": 64,
+        "neurons": 256,
+        "lr": 3e-3,
+        "weight_decay": 2,
+        "steps": 3500,
+    },
     # Power et al. (2022), with the weight decay that they found to generalise soonest.
     "power": {
         "operation": "divide",

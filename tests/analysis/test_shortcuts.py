@@ -1,4 +1,4 @@
-"""Each fast measure against its definition, worked out the slow way on the textbook model."""
+"""Each fast measure against its definition, worked out the slow way on the plain model."""
 
 import numpy as np
 import pytest
@@ -6,11 +6,11 @@ import torch
 from hand_built import analysed, ideal_clock, random_weights
 from numpy.testing import assert_allclose
 from scipy.special import log_softmax
-from textbook import Textbook, tokens_of
 
 from grokfilm.analysis import fourier
 from grokfilm.analysis.evidence import evidence_at
 from grokfilm.runs.run import Run
+from grokfilm.training.models.paper import PaperModel, tokens_of
 from grokfilm.training.operations import Arithmetic
 from grokfilm.training.settings import Settings
 
@@ -36,8 +36,12 @@ class BruteForce:
         self.logits = outputs[:, :p]
 
     def forward(self, weights):
-        model = Textbook({name: torch.from_numpy(w).double() for name, w in weights.items()})
-        return [x.detach().numpy() for x in model(tokens_of(np.arange(self.p**2), self.p))]
+        model = PaperModel({name: torch.from_numpy(w).double() for name, w in weights.items()})
+        tokens = tokens_of(np.arange(self.p**2), self.p)
+        stream = model.embed(tokens)
+        return [
+            x[:, -1].detach().numpy() for x in (model(tokens), model.neurons(stream + model.attend(stream)))
+        ]
 
     def loss(self, logits, where=slice(None)):
         return -log_softmax(logits, axis=1)[np.arange(len(logits)), self.answers][where].mean()

@@ -3,12 +3,12 @@ import shutil
 import pytest
 import torch
 from foreign import P, assert_holds, history
-from textbook import Textbook, tokens_of
 
 from grokfilm import api
 from grokfilm.api import UserError
 from grokfilm.runs.recorder import Recorder
 from grokfilm.runs.run import Run
+from grokfilm.training.models.paper import PaperModel, tokens_of
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
@@ -63,7 +63,7 @@ def test_a_killed_recording_is_whole_and_resumes(tmp_path):
 def test_mistakes_are_named_and_spoil_nothing(tmp_path):
     made = history()
     with Recorder(tmp_path, made.task.train) as recorder:
-        recorder.save(5, Textbook(made.weights[5]).w)
+        recorder.save(5, PaperModel(made.weights[5]))
         with pytest.raises(UserError, match="Steps must rise"):
             recorder.save(5, made.paper(6))
         with pytest.raises(UserError, match="b_out holds NaN"):

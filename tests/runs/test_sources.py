@@ -8,11 +8,11 @@ import pytest
 import safetensors.torch
 import torch
 from foreign import EPOCHS, FRACTION, SEED, STEPS, P, assert_holds, history, imported, save_with_lens_config
-from textbook import tokens_of
 
 from grokfilm import api
 from grokfilm.api import UserError
 from grokfilm.runs.importers import location
+from grokfilm.training.models.paper import tokens_of
 
 SERIES = [epoch + 1 for epoch in EPOCHS]
 SPLIT = {"split_seed": SEED, "train_fraction": FRACTION}

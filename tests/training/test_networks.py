@@ -11,10 +11,10 @@ from hand_built import task_of
 from grokfilm import api
 from grokfilm.core import memory
 from grokfilm.runs import loop
+from grokfilm.runs.plan import plan
 from grokfilm.runs.run import Run
 from grokfilm.training.models.building import build_model
 from grokfilm.training.models.paper import tokens_of
-from grokfilm.training.options import gather_options
 from grokfilm.training.presets import PRESETS
 from grokfilm.training.settings import Settings
 from grokfilm.training.trainer import batch_at
@@ -119,9 +119,10 @@ def test_refusals_write_nothing(tmp_path, asked, message):
 
 
 @pytest.mark.parametrize("name", PRESETS)
-def test_options_override_a_preset(name):
-    settings = Settings(**gather_options(None, {"preset": name.upper(), "lr": 0.5}))
-    assert settings == Settings(**PRESETS[name] | {"lr": 0.5})
+def test_a_preset_is_a_whole_recipe_and_options_override_it(tmp_path, name):
+    api.train(tmp_path, **TINY, d_model=8, neurons=8, pairs="a-le-b", steps=1)
+    intended = plan(tmp_path, None, {"preset": name.upper(), "lr": 0.5}, overwrite=True)
+    assert intended.settings == Settings(**PRESETS[name] | {"lr": 0.5, "checkpoint_every": 10})
 
 
 def test_an_epoch_of_batches_repeats_no_pair():
