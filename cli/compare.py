@@ -21,12 +21,12 @@ def compare(
     write_script: Path | None = None,
     facts: bool = False,
 ) -> None:
-    """Play two to four runs side by side, with narration.
+    """Play runs side by side, or groups of seeds on one chart, with narration.
 
     Args:
-        runs: The runs' folders, from left to right.
-        labels: A name for each run. [default: the settings that differ, or the folders' names]
-        out: Where the files go. [default: the first run's videos folder]
+        runs: Two to four runs, from left to right. More runs, logs or folders of runs are grouped by recipe.
+        labels: A name for each run or group. [default: methods, the settings that differ, or folders]
+        out: Where the files go. [default: videos, in the first folder]
         write_script: Instead, write the narration to this file for editing.
         facts: Instead, list every placeholder with its value.
     """

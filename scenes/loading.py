@@ -7,9 +7,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from manim import tempconfig
 
 from ..core.errors import UserError, unknown
+from ..core.layout import Box
 from . import chapters
+from .engine.marks import PIXEL
 from .storyboard import Storyboard
 
 
@@ -49,6 +54,15 @@ def mistakes_in(name: str) -> Iterator[None]:
         if not lines:
             raise
         raise UserError(f"{file}, line {lines[-1]}: {cause}") from error
+
+
+@contextmanager
+def manim_set_for(frame: Box) -> Iterator[None]:
+    """So that `to_edge` finds this frame's edges, and `Text` and `MathTypst` leave no files behind."""
+    with TemporaryDirectory() as folder:
+        size = {"frame_width": frame.width * PIXEL, "frame_height": frame.height * PIXEL}
+        with tempconfig({"media_dir": folder, "verbosity": "WARNING", **size}):
+            yield
 
 
 def _run_file(file: Path) -> dict[str, object]:

@@ -7,7 +7,7 @@ from manim import DL, ManimColor
 
 from ...scenes.engine.camera import BatchCamera, Placed
 from ...scenes.engine.marks import PIXEL, Shape
-from ...scenes.loading import mistakes_in, storyboard_class
+from ...scenes.loading import manim_set_for, mistakes_in, storyboard_class
 from .shot import Shot
 
 # Burnt-in captions get a band of their own, so that they never cover data.
@@ -20,7 +20,7 @@ class Painter:
         self.shot = shot
         self._painted: object = None
         self._captions: dict[str, list[Placed]] = {}
-        with mistakes_in(shot.storyboard):
+        with mistakes_in(shot.storyboard), manim_set_for(shot.staging.frame):
             self.board = board(shot.subject, shot.theme, shot.cues, replace(shot.staging, scene=shot.scene))
         self.camera = self.make_camera()
 

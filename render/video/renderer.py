@@ -15,7 +15,7 @@ from ...core.freshness import code_key, key_of
 from ...core.products import Product, Result, withdraw
 from ...core.progress import SILENT, Reporter
 from ...scenes.catalogue import CHAPTERS, CURVE, FILM, NAMES, Entry, Staging, scenes_in
-from ...scenes.comparison import Comparison
+from ...scenes.comparing.comparison import Comparison
 from ...story import words
 from ...story.facts import facts_of
 from ...story.language import in_language

@@ -10,7 +10,7 @@ from ...assets.theme import Theme
 from ...core.freshness import code_key, key_of
 from ...core.products import Product
 from ...scenes.catalogue import Staging
-from ...scenes.comparison import Comparison
+from ...scenes.comparing.comparison import Comparison
 from ...scenes.engine.cues import Cues
 from ...story.language import ENGLISH, Language
 from .captions import Caption

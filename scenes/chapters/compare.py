@@ -6,11 +6,14 @@ from manim import Mobject
 from ...analysis.phases import Outcome
 from ...analysis.results import Analysis, nearest_index
 from ...assets.theme import Theme
+from ...story import values
+from ...story.labels import capitalised, whole
 from ...story.moments import Moments
+from ...story.settings import SETTINGS
 from ...story.warp import phase_by_phase, slow_start
+from ...story.words import term, text
 from ..catalogue import Staging
-from ..columns import fitting_size
-from ..comparison import SETTINGS, Comparison
+from ..comparing.side_by_side import SideBySide
 from ..engine.cues import Cues, Span, Track, ease, steady
 from ..engine.marks import TEXT, Label
 from ..panels import Clock, StepCounter, Table
@@ -25,7 +28,7 @@ ACCURACIES = ("train_accuracy", "test_accuracy")
 
 
 class Compare(Storyboard):
-    def __init__(self, comparison: Comparison, theme: Theme, cues: Cues, staging: Staging) -> None:
+    def __init__(self, comparison: SideBySide, theme: Theme, cues: Cues, staging: Staging) -> None:
         self.comparison, self.runs, self.columns = comparison, comparison.runs, comparison.columns
         self.middle = float(np.mean(self.columns.centres))
         self._caption: list[Label] = []
@@ -38,21 +41,27 @@ class Compare(Storyboard):
     def construct(self) -> None:
         comparison, beats, columns = self.comparison, self.cues.beats, self.columns
         title, setup, cells, fit, lesson = self.beats("title setup cells fit lesson")
-        topic = SETTINGS[comparison.varied].noun.capitalize() if comparison.varied else "Side by side"
-        heading = self.open_with(topic, title, kicker=f"{columns.count} training runs on one timeline")
+        topic = (
+            capitalised(SETTINGS[comparison.varied].noun)
+            if comparison.varied
+            else text("compare.side_by_side")
+        )
+        heading = self.open_with(
+            topic, title, kicker=text("compare.runs_on_one_timeline", count=columns.count)
+        )
         # The runs' names come just below, and must not compete with it.
         self.fade(setup.last(), 0.6, heading)
         self.start_at(comparison.steps[0])
 
         tables = [self._introduce(column, setup, cells, fit) for column in range(columns.count)]
-        self._explain(f"Every {comparison.noun}, coloured by its answer", setup, 0)
-        self._explain(f"Lit where the network gets the {comparison.noun} right", cells.part(0.5), 0)
+        self._explain(text("compare.answers"), setup, 0)
+        self._explain(text("compare.lit"), cells.part(0.5), 0)
         arrival = fit.after(0.8)
         counter = self.enter(StepCounter(self.analysis, self.theme), arrival.first(), self.counter_at)
-        self.drive(counter, lambda step: counter.number.write(f"{self.stored(step):,.0f}"), self.step)
+        self.drive(counter, lambda step: counter.number.write(whole(self.stored(step))), self.step)
         # Imported runs may have fitted from the outset. Then the charts' arrival fills the beat.
         charts = self._charts(ACCURACIES, arrival, one_by_one=comparison.fitted == comparison.steps[0])
-        accuracy = f"Share of {comparison.noun}s answered correctly, by training step"
+        accuracy = text("compare.accuracy")
         self._explain(accuracy, arrival, self.middle)
         self.train_to(comparison.fitted, arrival.part(0.08, 0.85), slow_start)
         if "wait" in beats:
@@ -82,14 +91,17 @@ class Compare(Storyboard):
         centre, side, corner = columns.centres[column], columns.side, columns.side / 2 * (1 + 1j)
         large, apart = min(columns.width, LARGEST_OPENING), centre - self.middle + OPENING_PICTURE
         table = Table(run, theme, side, axes=False)
-        answers = table.heatmap(side).paint(theme.number_colours(run.modulus)[run.answers])
+        colours = theme.number_colours(run.modulus)[run.answers]
+        answers = table.heatmap(side).paint(np.where(run.arithmetic.present[..., None], colours, table.dark))
         table.shape(theme.grid, 2).boxes(-corner, corner)
         self._track(self.enter(table, setup.first(), OPENING_PICTURE, LARGEST_OPENING / side))
         self.move(table, setup.part(0.15), apart, large / side)
         self.move(table, fit.first(0.9), centre + columns.picture, 1)
         self.reveal(setup.after(0.6).first(), table.cells)
         self.fade(cells.part(0.3, 0.95), 0, answers)
-        formula = self.say(run.arithmetic.formula, setup.last(), apart - (large / 2 + 40) * 1j, size=TEXT + 2)
+        formula = self.say(
+            term(run.arithmetic.formula), setup.last(), apart - (large / 2 + 40) * 1j, size=TEXT + 2
+        )
         self.leave(fit, formula)
 
         name, named = Panel(run, theme), self.cues.beats[f"name-{column + 1}"]
@@ -109,7 +121,12 @@ class Compare(Storyboard):
         """Play on to each run's deciding step in turn, and write its outcome by its table."""
         theme, verdicts, reached = self.theme, {}, self.comparison.stirring
         words = [_verdict(run) for run in self.runs]
-        size = fitting_size([" ".join(lines) for lines in words], self.columns.width, (40, 36)) or TEXT
+        size = (
+            self.columns.fitting_size(
+                [lines.replace("\n", " ") for lines in words], self.columns.width, (40, 36)
+            )
+            or TEXT
+        )
         for step, column in self.comparison.verdicts:
             run, chart, beat = self.runs[column], charts[column], self.cues.beats[f"verdict-{column + 1}"]
             self.train_to(step, beat.part(0, 0.55))
@@ -121,7 +138,7 @@ class Compare(Storyboard):
             frame, ring = tables[column].shape(theme.accent, 4), chart.shape(theme.accent, 3)
             frame.boxes(-corner, corner)
             measure = "train_accuracy" if run.story.outcome == Outcome.NEVER_FITTED else "test_accuracy"
-            spot = complex(chart.x(step), chart.y(chart.traces[measure].values[run.nearest(step)]))
+            spot = complex(chart.x(step), chart.y(chart.traces[measure].value_at(step)))
             self.drive(
                 chart,
                 lambda phase, ring=ring, spot=spot: ring.circles(spot, 15 + 2.5 * np.sin(phase)),
@@ -138,7 +155,7 @@ class Compare(Storyboard):
         row: list[Panel] = []
         if "inside" in beats:
             inside, clocks = self.beats("inside clocks")
-            self._explain("Output weights, by frequency. Clocks are seen with hindsight", inside, self.middle)
+            self._explain(text("compare.frequencies"), inside, self.middle)
             self._step_aside(inside, lesson, *tables)
             size = complex(self.columns.width, 225)
             for column, centre in enumerate(self.columns.centres):
@@ -156,7 +173,7 @@ class Compare(Storyboard):
             weights = beats["weights"]
             self.leave(weights, *row)
             row = [*self._charts(("sum_squared_weights",), weights.after(0.2))]
-            self._explain("Sum of the squared weights, by training step", weights, self.middle)
+            self._explain(text("compare.weights"), weights, self.middle)
             self.train_to(first, weights.first(0.9), ease)
             self.train_to(last, weights.after(1.0).part(0, 0.9))
         return row
@@ -167,12 +184,12 @@ class Compare(Storyboard):
         if run.clocks:
             dial = Clock(run, theme, Moments(run).lead_clock, side)
             self.hide(dial.ring, *dial.pointer)
-            words, colour = ("clock of", f"frequency {dial.k}"), theme.restricted
+            words, colour = text("compare.clock_of", clock=values.clock(run), k=dial.k), theme.restricted
         else:
             dial = Panel(run, theme)
             dial.shape(theme.grid, 2).circles(0, 0.33 * side)
-            dial.label("no clock", size=36)
-            words, colour = ("no key", "frequencies"), theme.muted
+            dial.label(text("compare.no_clock", clock=values.clock(run)), size=36)
+            words, colour = text("compare.no_keys"), theme.muted
         self._track(self.enter(dial, during, self.columns.centres[column] + self.columns.picture))
         return dial, self._remark(column, words, colour, 36, named, lift=self.columns.side / 2 - 95)
 
@@ -180,7 +197,10 @@ class Compare(Storyboard):
         columns, beside = self.columns, self.columns.wide and measures == ACCURACIES
         size = complex(columns.width, 225 if beside else 180)
         centre, above = FLOOR + size.imag / 2 * 1j, -size.real / 2 + (size.imag / 2 + 40) * 1j
-        places, text_size = [above, above + min(0.58 * size.real, 280)], TEXT + 4 * (columns.count < 4)
+        places, text_size = (
+            [above, above + min(0.58 * size.real, 280)],
+            TEXT + 4 if columns.count < 4 else TEXT,
+        )
         if beside:
             places, text_size = [columns.beside + y - centre for y in (285j, 215j)], 48
         charts = []
@@ -190,15 +210,18 @@ class Compare(Storyboard):
         return charts
 
     def _remark(
-        self, column: int, words: tuple[str, str], colour: str, size: float, during: Span, lift: float = 0
+        self, column: int, words: str, colour: str, size: float, during: Span, lift: float = 0
     ) -> Panel:
         """On two lines beside the picture if there is room, and else on one line of this `size` below it."""
         columns, remark = self.columns, Panel(self.runs[column], self.theme)
         if not columns.wide:
-            remark.label(" ".join(words), 0, colour, size, bold=True)
+            remark.label(words.replace("\n", " "), 0, colour, size, bold=True)
             return self.enter(remark, during, columns.centres[column] + REMARK, rise=12j)
-        for line, y in zip(words, (29j, -29j), strict=True):
-            fitted = fitting_size([line], columns.width / 2 - columns.beside, (48, 44, 40, 36)) or TEXT
+        for line, y in zip(words.split("\n", 1), (29j, -29j), strict=False):
+            fitted = (
+                self.columns.fitting_size([line], columns.width / 2 - columns.beside, (48, 44, 40, 36))
+                or TEXT
+            )
             remark.label(line, y, colour, fitted, "left", bold=True)
         return self.enter(
             remark, during, columns.centres[column] + columns.beside + (lift - 8) * 1j, rise=12j
@@ -206,7 +229,7 @@ class Compare(Storyboard):
 
     def _underline(self, words: Panel, during: Span) -> Mobject:
         last = [part for part in words.submobjects if isinstance(part, Label)][-1]
-        left = last.at - last.span / 2 * (last.align == "centre") - 0.66j * last.size
+        left = last.at - (last.span / 2 if last.align == "centre" else 0) - 0.66j * last.size
         line = words.shape(self.theme.accent)
         self.reveal(during.first(0.1), line)
         self.drive(
@@ -214,11 +237,13 @@ class Compare(Storyboard):
         )
         return line
 
-    def _explain(self, text: str, beat: Span, x: float) -> None:
+    def _explain(self, words: str, beat: Span, x: float) -> None:
         """Say at the foot of the frame what is now shown, in place of what was said before."""
-        self.fade(Span(beat.start - 0.3, beat.start + 0.1), 0, *self._caption)
+        self.fade(beat.first(0.2), 0, *self._caption)
         self._caption = [
-            self.enter(Label(text, self.theme.muted), beat.after(0.2).first(), x + CAPTION, rise=0)
+            self.enter(
+                self.label(words, self.theme.muted, TEXT), beat.after(0.2).first(), x + CAPTION, rise=0
+            )
         ]
 
     def _step_aside(self, beat: Span, until: Span, *mobjects: Mobject) -> None:
@@ -230,9 +255,11 @@ class Compare(Storyboard):
         self.drive(panel, panel.show, lambda time: own_step(self.step(time)))
 
 
-def _verdict(run: Analysis) -> tuple[str, str]:
+def _verdict(run: Analysis) -> str:
+    """On two lines."""
     story = run.story
     if story.grokking_step is None:
-        first, _, rest = story.outcome.value.partition(" ")
-        return first, rest
-    return "grokked" if story.outcome == Outcome.GROKKED else "learned", f"by step {story.grokking_step:,}"
+        return term(story.outcome.value).replace(" ", "\n", 1)
+    return text(
+        "compare.grokked" if story.outcome == Outcome.GROKKED else "compare.learned", step=story.grokking_step
+    )

@@ -89,8 +89,8 @@ class Maths(Storyboard):
         fitted = fourier.plaid_parts(run.arithmetic, active, k)[0].sum(0)
         fitted += (active - fitted)[run.arithmetic.pairs_on_ring].mean()
         source = (
-            "h(a, b) approx alpha + {{beta cos(w_k a + phi) : a}} + {{gamma cos(w_k b + psi) : b}}"
-            " + {{sum delta_(f g) f(w_k a) g(w_k b) : both}}, quad f, g in {cos, sin}"
+            "h(a, b) approx sum_(f, g in {1, cos, sin}) alpha_(f g) thin "
+            "{{f(w_k a) : a}} thin {{g(w_k b) : b}}"
         )
         captions = (
             text("maths.measured_neuron", neuron=str(run.neurons[slot])),
@@ -98,7 +98,7 @@ class Maths(Storyboard):
         )
         with self._room("neurons", beat):
             terms = self._formula(source, beat).terms
-            for term, share in zip(terms.values(), (0.36, 0.48, 0.58), strict=True):
+            for term, share in zip(terms.values(), (0.36, 0.48), strict=True):
                 self.reveal(beat.at(share), term)
             boxes, arrivals = self.picture.columns(1, 1), (None, beat.at(0.36))
             for values, box, caption, arrival in zip(
@@ -116,8 +116,8 @@ class Maths(Storyboard):
         measured = stars.real / (np.quantile(np.abs(stars.real), 0.99) or 1)
         other = "-" if self.sign == "+" else "+"
         source = (
-            f"{{{{cos(w_k a) cos(w_k b) : a}}}} {other} {{{{sin(w_k a) sin(w_k b) : b}}}}"
-            f" = {{{{cos(w_k (a {self.sign} b)) : both}}}}"
+            f"{{{{cos(w_k a) cos(w_k b) : a}}}} {{{{thick {other} thick sin(w_k a) sin(w_k b) : b}}}}"
+            f" {{{{thick = thick cos(w_k (a {self.sign} b)) : both}}}}"
         )
         with self._room("products", beat):
             formula, whole = (
@@ -162,17 +162,21 @@ class Maths(Storyboard):
         )
         with self._room("logits", beat):
             self._formula(source, beat)
-            scores = Scores(run, theme, area.width)
+            scores = Scores(run, theme, area.width, colour=theme.muted)
             actual, total = scores.series[run.reference], waves.sum(0)
             low, high = min(actual.min(), total.min()), max(actual.max(), total.max())
             scores.gain = area.height / (high - low)
             self.add(scores, (area.bottom - low * scores.gain) * 1j)
             scores.number((low * scores.gain - 32) * 1j)
-            line, order = scores.shape(theme.restricted, 4), run.arithmetic.order[: run.arithmetic.period]
+            line, dots = scores.shape(theme.restricted, 2, 0.6), scores.shape(theme.restricted)
+            order = run.arithmetic.order[: run.arithmetic.period]
+            self.fade(fit.part(0, 0.3), 0, line)
 
             def draw(added: float, grown: float) -> None:
                 so_far = np.clip(added - np.arange(len(keys)), 0, 1) @ waves
-                line.path((scores.feet + 1j * scores.gain * so_far)[order])
+                tops = (scores.feet + 1j * scores.gain * so_far)[order]
+                line.path(tops)
+                dots.circles(tops, 7)
                 scores.put(actual * grown)
 
             added = Track(1.0).to(len(keys), beat.part(0.2, 0.9), steady)
@@ -215,7 +219,7 @@ class Maths(Storyboard):
         theme = self.theme
         usual = {"a": theme.first, "b": theme.second, "k": theme.restricted, "both": theme.accent}
         usual |= {"cos": theme.embedding, "sin": theme.excluded}
-        formula = Formula(theme, source, usual | (colours or {}), 66, width=self.top.width)
+        formula = Formula(theme, source, usual | (colours or {}), 76, width=self.top.width)
         return self.enter(formula, beat.first(PAN), self.top.centre)
 
     def _share(self, name: str, during: Span) -> None:
@@ -235,7 +239,7 @@ class Maths(Storyboard):
         self.add(land, box.centre + 35j)
         if arrival:
             self.reveal(arrival, land)
-        self.drive(land, lambda turn: land.view(turn=turn), Track(-62.0).to(-28, during, steady))
+        self.drive(land, lambda turn: land.view(turn=turn), Track(8.0).to(34, during, steady))
         return land
 
 

@@ -8,11 +8,10 @@ import numpy as np
 
 from ...analysis.results import Analysis
 from ...assets.theme import Theme
-from ...story.labels import percent, short
+from ...story.words import text
+from .chart_frame import NUMBER_GAP
 from .curves import Curves
 from .panel import Panel
-
-NUMBER_GAP = 28
 
 
 class ColumnCurves(Curves):
@@ -46,19 +45,22 @@ class ColumnCurves(Curves):
         step = min(max(step, run.steps[0]), run.steps[-1])
         for place, trace in zip(self.places, self.traces.values(), strict=False):
             trace.draw_to(float(self.x(step)))
-            value = (percent if self.is_share else short)(trace.values[run.nearest(step)])
+            value = self.chart.written(trace.value_at(run.steps[run.nearest(step)]))
             trace.label.size = self.text_size
             trace.label.write(f"{trace.title} {value}", place)
+        for note in self.notes.values():
+            note.follow(float(self.x(step)))
         return self
 
 
 class ColumnBars(Panel):
-    """The readout's strength at each frequency, with the key frequencies in their own colour."""
+    """The strength of each frequency, on one scale for the runs in which it is the same measure."""
 
     def __init__(self, analysis: Analysis, theme: Theme, size: complex, peers: Sequence[Analysis]) -> None:
         super().__init__(analysis, theme)
-        norms = analysis.measures.spectrum_neuron_logit
-        self.heights = norms * size.imag / max(run.measures.spectrum_neuron_logit.max() for run in peers)
+        alike = [run for run in peers if run.architecture.is_papers == analysis.architecture.is_papers]
+        norms = analysis.spectrum
+        self.heights = norms * size.imag / max(run.spectrum.max() for run in alike)
         count, corner = norms.shape[1], -size / 2
         pitch = size.real / count
         self.feet, self.thickness = corner + pitch * (np.arange(count) + 0.14), 0.72 * pitch
@@ -66,7 +68,7 @@ class ColumnBars(Panel):
         self.others, self.keys = self.shape(theme.muted, opacity=0.55), self.shape(theme.restricted)
         self.shape(theme.muted, 2).lines(corner, corner + size.real)
         self.label("1", corner - 36j, align="left")
-        self.label("frequency", corner + size.real / 2 - 36j)
+        self.label(text("compare.frequency"), corner + size.real / 2 - 36j)
         self.label(str(count), corner + size.real - 36j, align="right")
 
     def show(self, step: float) -> Self:
@@ -87,14 +89,15 @@ class Notice(Panel):
 
     def show(self, step: float) -> Self:
         steps = self.analysis.steps
+        words = ""
         if step > steps[-1] or step == steps[-1] < self.rests[-1]:
-            text = f"ended at step {steps[-1]:,}"
+            words = text("compare.ended", step=int(steps[-1]))
         elif step < steps[0]:
-            text = f"starts at step {steps[0]:,}"
-        else:
-            text = f"as of step {steps[steps <= step][-1]:,}" * (step in self.rests and step not in steps)
-        self.words.write(text)
-        corners = np.array([self.words.span / 2 + 14 + 28j] if text else [])
+            words = text("compare.starts", step=int(steps[0]))
+        elif step in self.rests and step not in steps:
+            words = text("compare.as_of", step=int(steps[steps <= step][-1]))
+        self.words.write(words)
+        corners = np.array([self.words.span / 2 + 14 + 28j] if words else [])
         for shape in (self.plate, self.edge):
             shape.boxes(-corners, corners)
         return self

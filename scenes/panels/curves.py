@@ -27,12 +27,12 @@ DASHES = {"dashed": (24, 0.6), "dotted": (13, 0.16)}
 class Trace(Group):
     """One curve with its tip and its label."""
 
-    def __init__(self, chart: ChartFrame, curve: Curve) -> None:
+    def __init__(self, chart: ChartFrame, curve: Curve, line: float = LINE, opacity: float = 1) -> None:
         colour = self.colour = curve.colour_in(chart.theme)
         title = film_label(curve.name) if _has_usual_label(curve) else curve.label
         self.title = title if len(title) <= LONGEST_NAME else title[: LONGEST_NAME - 1] + "…"
         self.steps, self.values = curve.steps, curve.values
-        self.line, self.tip = chart.shape(colour, LINE), chart.shape(colour)
+        self.line, self.tip = chart.shape(colour, line, opacity), chart.shape(colour)
         self.label = chart.label("", 0, colour, align="left", bold=True)
         chart.remove(self.line, self.tip, self.label)
         super().__init__(self.line, self.tip, self.label)
@@ -66,6 +66,7 @@ class Curves(ChartFrame):
 
     Measures that the run lacks are left out. `width` and `height` are those of the axes; `within` makes
     room for the labels too. The axes also hold any `peers`, so that those runs' charts have the same scales.
+    `faint` curves are drawn thinly behind the others, with no labels.
     """
 
     def __init__(
@@ -81,11 +82,12 @@ class Curves(ChartFrame):
         phases: bool = True,
         peers: Sequence[Analysis] = (),
         log_steps: bool = False,
+        faint: Sequence[Curve] = (),
     ) -> None:
         chart = self.chart = measures if isinstance(measures, Chart) else _chart(analysis, measures)
         names = [curve.name for curve in chart.curves]
         others = [chart_of(run, names).curves for run in peers if any(map(run.has, names))]
-        everything = [*chart.curves, *(curve for curves in others for curve in curves)]
+        everything = [*chart.curves, *faint, *(curve for curves in others for curve in curves)]
         stored = np.unique(np.concatenate([curve.steps for curve in everything]))
         first, last = (float(stored[nearest_index(stored, step)]) for step in steps or stored[[0, -1]])
         values = np.concatenate([curve.within((first, last)).values for curve in everything])
@@ -98,6 +100,9 @@ class Curves(ChartFrame):
         self.curves = [shown for curve in chart.curves if len((shown := curve.within((first, last))).steps)]
         self.order = names if isinstance(measures, Chart) or measures is None else list(measures)
         self.cursor = self.shape(self.theme.muted, 2, 0.6)
+        faint = [curve.within((first, last)) for curve in faint]
+        self.faint = [Trace(self, curve, 2, 0.45) for curve in faint if len(curve.steps)]
+        self.add(*(trace.line for trace in self.faint))
         self.traces = {curve.name: Trace(self, curve) for curve in self.curves}
         self.add(*self.traces.values())
         self.notes: dict[Note, NoteMark] = {}
@@ -131,6 +136,8 @@ class Curves(ChartFrame):
         step = min(max(step, self.first), self.last)
         x, left, half = float(self.x(step)), -self.size.real / 2, self.size.imag / 2
         self.cursor.lines(x - half * 1j, x + half * 1j)
+        for trace in self.faint:
+            trace.draw_to(x)
         shares = dict(zip(self.order, drawn, strict=False))
         pitch = max(min(LABEL_HEIGHT, (2 * half + 17) / max(len(self.traces), 1)), TEXT)
         heights = spread([trace.height_at(x) for trace in self.traces.values()], pitch, -half + 2, half + 19)

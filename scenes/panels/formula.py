@@ -16,7 +16,8 @@ from ...core.errors import UserError
 from ..engine.marks import Align, Anchor, Lettering
 
 _TERM = re.compile(r"\{\{(?P<body>.+?)(?:\s:\s(?P<name>\w+)\s*)?\}\}", re.DOTALL)
-_PAGE = "#set page(width: auto, height: auto, margin: 0pt, fill: none)\n#set text(size: 100pt)\n"
+# SVG has 96 pixels to 72 points, so this text is 100 pixels in size.
+_PAGE = "#set page(width: auto, height: auto, margin: 0pt, fill: none)\n#set text(size: 75pt)\n"
 
 
 class Formula(Group):
@@ -74,7 +75,7 @@ def _outlines(source: str) -> dict[str, np.ndarray]:
     except typst.TypstError as error:
         raise UserError(f"Typst cannot set the formula {source!r}: {error}.") from None
     curves = defaultdict(list)
-    for element in svgelements.SVG.parse(io.BytesIO(svg), ppi=72).elements():
+    for element in svgelements.SVG.parse(io.BytesIO(svg)).elements():
         if isinstance(element, svgelements.Shape) and (points := _control_points(element)):
             ink: Any = element.stroke if _is_rule(element) else element.fill
             curves[names[ink.blue if ink.blue < len(names) else 0]] += points

@@ -14,11 +14,16 @@ from .panel import Panel
 
 
 class StepCounter(Panel):
-    """Names the nearest stored checkpoint. Its origin is its right end."""
+    """Names the nearest stored checkpoint.
 
-    def __init__(self, analysis: Analysis, theme: Theme | None = None, size: float = 48) -> None:
+    Its origin is its right end. It leaves room for `longest`, or the last step.
+    """
+
+    def __init__(
+        self, analysis: Analysis, theme: Theme | None = None, size: float = 48, longest: int = 0
+    ) -> None:
         super().__init__(analysis, theme)
-        self.number = self.label(whole(analysis.steps[-1]), 0, self.theme.ink, size, "right")
+        self.number = self.label(whole(longest or analysis.steps[-1]), 0, self.theme.ink, size, "right")
         self.word = self.label(text("panels.step"), -self.number.span - 0.3 * size, size=size, align="right")
 
     def show(self, step: float) -> Self:

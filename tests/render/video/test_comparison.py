@@ -16,7 +16,7 @@ from grokfilm.render.video import captions
 from grokfilm.render.video.comparison import ComparisonRenderer
 from grokfilm.render.video.frames import Painter
 from grokfilm.runs.origin import Origin
-from grokfilm.scenes.comparison import Comparison
+from grokfilm.scenes.comparing.side_by_side import SideBySide
 from grokfilm.training.settings import Settings
 
 DRAFT = VideoOptions(voice="none", quality="draft", fps=5.0)
@@ -45,12 +45,12 @@ def variant(run, folder="other", outcome=None, **settings):
 
 
 def said(*runs, labels=(), options=DRAFT):
-    beats = ComparisonRenderer(Comparison(runs, labels), options).beats(["compare"])
+    beats = ComparisonRenderer(SideBySide(runs, labels), options).beats(["compare"])
     return {beat.name.partition(".")[2]: captions.shown(beat.words) for beat in beats}
 
 
 def painter(*runs, labels=()):
-    renderer = ComparisonRenderer(Comparison(runs, labels), DRAFT)
+    renderer = ComparisonRenderer(SideBySide(runs, labels), DRAFT)
     return Painter(renderer.shots(renderer.timeline(["compare"]))[0])
 
 
@@ -61,7 +61,7 @@ def shown(drawn, beat, share=0.9):
 def test_runs_are_named_by_what_differs_or_else_by_folder(grokked):
     def names(**settings):
         runs = variant(grokked, "old/run"), variant(grokked, "new/run", **settings)
-        return [name.text for name in Comparison(runs).names]
+        return [name.text for name in SideBySide(runs).names]
 
     assert names(weight_decay=0) == ["weight decay 1", "no weight decay"]
     assert names(lr=1e-5, seed=3) == ["learning rate 0.01, seed 0", "learning rate 0.00001, seed 3"]
@@ -169,7 +169,7 @@ def test_the_clip_is_made_again_when_any_run_changes(tmp_path):
 def test_mistakes_are_explained(grokked, memorised, tmp_path):
     two = grokked.folder, memorised.folder
     for runs, options, message in [
-        (two[:1], {}, "2 to 4 runs, not 1"),
+        (two[:1], {}, "two runs or more"),
         (two * 2, {}, "given twice"),
         ((two[0], noise(tmp_path, (900,)).folder), {}, "single checkpoint"),
         (two, {"labels": ["one"]}, "one label for each"),

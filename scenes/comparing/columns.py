@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .engine.typeface import outline
+from ..engine.typeface import BUNDLED, Fonts, outline
 
 # The columns share the frame less its margins and one axis of numbers.
 FIRST_X, LAST_X = -768, 850
@@ -27,6 +27,7 @@ class Columns:
     """Places are measured from a column's centre. Two columns have room for words beside the picture."""
 
     count: int
+    fonts: Fonts = BUNDLED
 
     @property
     def wide(self) -> bool:
@@ -62,12 +63,11 @@ class Columns:
         cuts.sort(key=lambda i: abs(2 * i - len(text)))
         halves = [(text[:i].strip(), text[i:].strip()) for i in cuts]
         for lines in [tuple(parts)] if len(parts) > 1 else [(text,), *halves]:
-            if size := fitting_size(lines, self.width, NAME_SIZES[len(lines)]):
+            if size := self.fitting_size(lines, self.width, NAME_SIZES[len(lines)]):
                 return Name(text, lines, size)
         return None
 
-
-def fitting_size(lines: Sequence[str], width: float, sizes: Sequence[float]) -> float | None:
-    """The first of `sizes` at which these lines, in bold, are no wider than `width`."""
-    widest = max(outline(line, True)[1] for line in lines)
-    return next((size for size in sizes if size * widest <= width), None)
+    def fitting_size(self, lines: Sequence[str], width: float, sizes: Sequence[float]) -> float | None:
+        """The first of `sizes` at which these lines, in bold, are no wider than `width`."""
+        widest = max(outline(line, True, self.fonts)[1] for line in lines)
+        return next((size for size in sizes if size * widest <= width), None)

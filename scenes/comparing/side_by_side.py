@@ -3,44 +3,53 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from ..analysis.results import Analysis
-from ..core.errors import UserError
-from ..core.freshness import key_of
-from ..story.labels import as_prose
-from ..story.moments import Moments
-from ..story.settings import SETTINGS
+from ...analysis.results import Analysis
+from ...core.errors import UserError
+from ...core.freshness import key_of
+from ...story.moments import Moments
+from ...story.settings import SETTINGS
+from ...story.words import term
+from ..engine.typeface import BUNDLED, Fonts
 from .columns import Columns, Name
-from .engine.typeface import undrawable
+from .comparison import Comparison, checked_name, folder_names
 
 FEWEST, MOST = 2, 4
 
 
+def fits_columns(run: Analysis) -> bool:
+    """Whether it has a table of right answers to light up, with training and test apart."""
+    return run.has("logits", "split") and len(run.steps) > 1
+
+
+def _stated(run: Analysis, setting: str) -> Any:
+    return run.method if setting == "method" else run.stated(setting)
+
+
 @dataclass(frozen=True, eq=False)
-class Comparison:
-    runs: tuple[Analysis, ...]
+class SideBySide(Comparison):
     labels: tuple[str, ...] = ()
     """The user's names for the runs."""
+    fonts: Fonts = BUNDLED
 
     def __post_init__(self) -> None:
-        for run in self.runs:
-            if len(run.steps) < 2:
-                raise UserError(
-                    f"{run.folder} has a single checkpoint, so there is no training to play. "
-                    "Compare runs that have two or more."
-                )
         _ = self.names
 
     @cached_property
     def key(self) -> str:
         return key_of([run.key for run in self.runs], self.names)
 
+    @property
+    def titles(self) -> list[str]:
+        return [name.text for name in self.names]
+
     @cached_property
     def differences(self) -> list[str]:
         """The settings that are known to differ. A run's length is not one: it only ends the run sooner."""
-        return [name for name in SETTINGS if len({run.stated(name) for run in self.runs} - {None}) > 1]
+        return [name for name in SETTINGS if len({_stated(run, name) for run in self.runs} - {None}) > 1]
 
     @property
     def varied(self) -> str | None:
@@ -56,7 +65,7 @@ class Comparison:
 
     @property
     def columns(self) -> Columns:
-        return Columns(len(self.runs))
+        return Columns(len(self.runs), self.fonts)
 
     @cached_property
     def names(self) -> list[Name]:
@@ -65,34 +74,22 @@ class Comparison:
             names = [name for name in described if name]
             if len(set(names)) == len(self.runs):
                 return names
-        return [self._checked(as_prose(text)) for text in self.labels or self._folder_names()]
+        return [
+            self._fitted(checked_name(text, self.fonts)) for text in self.labels or folder_names(self.runs)
+        ]
 
-    def _folder_names(self) -> list[str]:
-        """With as many parents as it takes to tell them apart."""
-        paths = [run.folder.resolve().parts for run in self.runs]
-        depth = 1
-        while len({path[-depth:] for path in paths}) < len(set(paths)):
-            depth += 1
-        return ["/".join(path[-depth:]) for path in paths]
-
-    def _checked(self, text: str) -> Name:
-        if not text:
-            raise UserError("A run's name is empty. Give each a name with --labels.")
-        if letter := undrawable(text):
-            raise UserError(
-                f"The typeface has no {letter!r}, for {text[:60]!r}. Give other names with --labels."
-            )
+    def _fitted(self, text: str) -> Name:
         if not (name := self.columns.name([text])):
             raise UserError(f"The name {text[:60]!r} is too long for its column. Give shorter --labels.")
         return name
 
     def _described(self, run: Analysis) -> list[str]:
         """By the settings that differ; nothing if they are too many or one is unknown."""
-        if len(self.differences) > 2 or any(run.stated(name) is None for name in self.differences):
+        if len(self.differences) > 2 or any(_stated(run, name) is None for name in self.differences):
             return []
-        parts = {name: SETTINGS[name].named(run.stated(name)) for name in self.differences}
+        parts = {name: SETTINGS[name].named(_stated(run, name)) for name in self.differences}
         if "operation" in parts:
-            parts["operation"] = run.arithmetic.words.subject
+            parts["operation"] = term(run.arithmetic.words.subject)
         return list(parts.values())
 
     @cached_property
