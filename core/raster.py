@@ -202,7 +202,7 @@ def draw_tiles(
     ramp: np.ndarray,
     opacities: np.ndarray,
 ) -> None:
-    """Squares of [tile, a, b] shades from 0 to 1, each from its top left corner (x, y), in packed colours."""
+    """Squares of [tile, a, b] shades from 0 to 1, each from its top left corner (x, y), in a ramp of 256."""
     (rows, columns), cells = pixels.shape, shades.shape[1]
     # Each row of cells is first widened to pixels, which leaves one mix and one look-up for each pixel.
     widened = np.empty((cells, min(columns, int(side) + 2)), np.float32)
@@ -225,10 +225,10 @@ def draw_tiles(
             cover, first, last = 256 * opacity * _unit(min(y + 1 - top, top + side - y)), row[0], row[-1]
             if cover >= 255:
                 for n in range(width):
-                    row[n] = ramp[np.uint32(_mix(above[n], below[n], v))]
+                    row[n] = ramp[np.uint8(_mix(above[n], below[n], v))]
             else:
                 for n in range(width):
-                    row[n] = _over(ramp[np.uint32(_mix(above[n], below[n], v))], row[n], int(cover))
+                    row[n] = _over(ramp[np.uint8(_mix(above[n], below[n], v))], row[n], int(cover))
             row[0] = _over(row[0], first, int(256 * left_cover))
             row[-1] = _over(row[-1], last, int(256 * right_cover))
 

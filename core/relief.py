@@ -16,6 +16,7 @@ LOWEST_ELEVATION = 36
 PERSPECTIVE = 0.42
 FLOOR = -1.12
 """The value at the foot of the block."""
+TALLEST = 20
 PIXELS_PER_POINT = 3.2
 """How finely the ground is worked out, between these fewest and most points along a side."""
 FEWEST_POINTS, MOST_POINTS = 32, 704
@@ -41,10 +42,8 @@ class Viewpoint:
 
     def side_in(self, width: float, height: float) -> float:
         """The side of the ground that fits a picture. Once tilted, it fits however it is turned."""
-        turn, (depth, rise) = math.radians(self.turn), self.slant
-        across = abs(math.cos(turn)) + abs(math.sin(turn))
-        across += (math.sqrt(2) - across) * min(self.tilt, 1)
-        return min(width / across, height / (across * depth + 2.1 * self.relief * rise))
+        across, bottom, top = self._extent
+        return min(width / across, height / (top - bottom))
 
     def project(self, a: ArrayLike, b: ArrayLike, value: ArrayLike) -> np.ndarray:
         """Where shares of the way along a and b are seen, as x + iy in sides of the ground, y up."""
@@ -57,8 +56,19 @@ class Viewpoint:
     @property
     def lift(self) -> float:
         """The near corner looms larger than the far one, so the ground is raised to look centred."""
-        depth, rise = self.slant
-        return (0.5 * PERSPECTIVE * depth + 0.7 * self.relief) * rise
+        _, bottom, top = self._extent
+        return -(top + bottom) / 2
+
+    @property
+    def _extent(self) -> tuple[float, float, float]:
+        """The width, the bottom and the top of the block as it is seen, before any zoom."""
+        turn, (depth, rise) = math.radians(self.turn), self.slant
+        reach = (abs(math.cos(turn)) + abs(math.sin(turn))) / 2
+        reach += (math.sqrt(0.5) - reach) * min(self.tilt, 1)
+        looming = PERSPECTIVE * rise * reach
+        bottom = (FLOOR * self.relief * rise - reach * depth) / (1 - looming)
+        top = (self.relief * rise + reach * depth) / (1 + looming)
+        return 2 * reach / math.sqrt(1 - looming**2), bottom, top
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +107,8 @@ class Terrain:
     """`values` is [a, b], mostly from −1 to 1. Water stands at `level`, if that is above the floor."""
 
     def __init__(self, values: np.ndarray, palette: Palette, level: float = FLOOR) -> None:
-        self.values, self.palette, self.level = np.nan_to_num(np.asarray(values, np.float32)), palette, level
+        self.values = np.nan_to_num(np.asarray(values, np.float32)).clip(-TALLEST, TALLEST)
+        self.palette, self.level = palette, level
         self._lit: tuple[tuple[int, float], np.ndarray] | None = None
 
     def height_at(self, a: ArrayLike, b: ArrayLike) -> np.ndarray:
@@ -114,6 +125,8 @@ class Terrain:
         """Draw over `pixels`, [y, x, premultiplied RGBA], with the ground's `centre` and `side` in pixels."""
         from . import raster
 
+        if not side * view.zoom >= 1:
+            return
         points = 32 * math.ceil(side * view.zoom / PIXELS_PER_POINT / 32)
         (depth, rise), turn = view.slant, math.radians(view.turn)
         ground = self._ground(min(max(points, FEWEST_POINTS), MOST_POINTS), min(view.tilt * 1.5, 1))

@@ -13,7 +13,7 @@ from ..story.warp import phase_by_phase
 from ..story.words import text
 from .catalogue import Staging
 from .engine.cues import Cues, Span, Track, ease, glide, steady
-from .engine.marks import TEXT, Align, Label
+from .engine.marks import LEADING, TEXT, Align, Label
 from .engine.stage import M, Stage
 from .panels import Clock, Curves, PhaseBar, StepCounter, Table
 from .panels.panel import Panel
@@ -131,7 +131,9 @@ class Storyboard(Stage):
         """Words in the top left corner, in place of the last ones; from the start, with no `during`."""
         heading = self.label(words, colour, HEADING_SIZE, "left", bold=True)
         heading.squeeze(self.safe.width - COUNTER_WIDTH)
-        self.pin(self.add(heading, self.heading_at))
+        self.pin(
+            self.add(heading, self.heading_at - 0.5j * (heading.line_count - 1) * LEADING * heading.size)
+        )
         if during and self._heading:
             self.fade(during.part(0, 0.5), 0, self._heading)
         if during:

@@ -137,6 +137,8 @@ class Moments:
     def lead_slot(self) -> int:
         """The featured neuron to take apart: of the lead clock if possible, with the clearest stripe."""
         run = self.analysis
+        if not run.has("ring"):
+            return 0
 
         def rank(slot: int) -> tuple[bool, bool, float]:
             k, stripe = (

@@ -12,7 +12,7 @@ from ...story.recipes import recipe_colour
 from ...story.words import text
 from ..catalogue import Staging
 from ..comparing.groups import Groups
-from ..engine.cues import Cues, Span, Track, glide
+from ..engine.cues import Cues, Span, Track, glide, steady
 from ..panels import Curves, StepCounter
 from ..panels.panel import Panel
 from ..storyboard import Storyboard
@@ -36,13 +36,13 @@ class Seeds(Storyboard):
         kicker = text("compare.runs_on_one_chart", count=len(comparison.members))
         self.open_with(self._title(), question, kicker=kicker)
         lanes_height = LANE * len(comparison.groups) if comparison.is_judged else 0
-        above, below = self.safe.inset(top=76).rows(896 - lanes_height, lanes_height, gap=0)
+        above, below = self.safe.inset(top=76).rows(876 - lanes_height, lanes_height, gap=20)
         chart = self._chart(above, lines)
         counter = StepCounter(self.analysis, self.theme, longest=comparison.steps[-1])
         self.enter(counter, lines.first(), self.counter_at)
         self.drive(counter, lambda step: counter.number.write(whole(self.stored(step))), self.step)
         self.start_at(comparison.steps[0])
-        self.train_to(comparison.steps[-1], lines.part(0.15).through(race.part(0, 0.92)))
+        self.train_to(comparison.steps[-1], lines.part(0.45).through(race.part(0, 0.92)))
         if not comparison.is_judged:
             return
         lanes = below.rows(*[1] * len(comparison.groups), gap=0)
@@ -88,6 +88,9 @@ class Seeds(Storyboard):
         colour, half, level = self.colours[place], chart.size.real / 2, -20j
         lane = self.enter(Panel(self.analysis, self.theme), arrival, self._origin(chart, box))
         lane.shape(self.theme.grid, 2).lines(level - half, level + half)
+        lit = lane.shape(colour, 3, 0.6)
+        self.reveal(result.first(0.1), lit)
+        self.drive(lane, lambda x: lit.lines(level - half, level + x), Track(-half).to(half, result, steady))
         lane.label(self.comparison.names[place], 14j - half, colour, align="left", bold=True)
         dots, rings = lane.shape(colour, opacity=0.85), lane.shape(colour, 3)
         leaps = np.array([member.story.grokking_step for member in group.reached])

@@ -40,7 +40,8 @@ class ChartFrame(Panel):
             self.low = float(np.log10(limits[0])) - 0.25
             self.high = max(float(np.log10(limits[1])) + 0.15, self.low + 2)
         elif scale == "linear":
-            self.high += 0.04 * (self.high - self.low)
+            margin = 0.04 * (self.high - self.low)
+            self.low, self.high = self.low - margin if self.low < 0 else 0, self.high + margin
         if phases:
             self._shade_phases()
         self._rule_values()

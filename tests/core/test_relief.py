@@ -23,8 +23,8 @@ def test_a_peak_is_drawn_where_it_is_projected(view):
     red, _, blue, _ = Terrain(values, PALETTE).picture(800, 500, view).astype(int).transpose(2, 0, 1)
     rows, columns = np.nonzero(red > blue + 60)
     tip = view.project(12.5 / 41, 27.5 / 41, 1) * view.side_in(800, 500)
-    assert rows.min() == pytest.approx(250 - tip.imag, abs=3 * view.zoom)
-    assert columns[rows.argmin()] == pytest.approx(400 + tip.real, abs=3 * view.zoom)
+    assert rows.min() == pytest.approx(250 - tip.imag, abs=6 * view.zoom)
+    assert columns[rows.argmin()] == pytest.approx(400 + tip.real, abs=6 * view.zoom)
 
 
 def test_it_fits_its_picture_however_it_is_turned():

@@ -34,10 +34,9 @@ def test_the_tutorials_chapter_is_drawn_with_its_own_beats(grokked, mine, aspect
     assert list(beats) == ["train", "point", "close"]
     assert layout_faults(drawn, beat_times(drawn.shot.cues)) == {}
     assert "worst" in [text for text, *_ in texts(drawn.pose(beats["point"].end - 0.1))]
-    before, after = (
-        np.ptp(drawn.frame(time)[..., :3], axis=2) > 60 for time in (beats["point"].end, beats["close"].end)
-    )
-    assert after.sum() > 1.2 * before.sum()
+    start, end = (drawn.board.view(time) for time in (beats["close"].start, beats["close"].end))
+    assert start.zoom == 1
+    assert end.centre != 0
 
 
 def test_a_mistake_in_the_users_chapter_names_its_line(grokked, mine):
