@@ -1,7 +1,7 @@
 """Runs side by side, or groups of seeds on one chart."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeGuard, cast

@@ -147,7 +147,9 @@ def test_the_words_can_be_edited(grokked, memorised, tmp_path, capsys):
     script = tmp_path / "words.txt"
     assert main(["compare", "--write-script", str(script)]) == 0
     script.write_text(
-        script.read_text().replace("[compare.verdict 5s if not grouped]", "[compare.verdict] Mod {{ modulus }}.")
+        script.read_text().replace(
+            "[compare.verdict 5s if not grouped]", "[compare.verdict] Mod {{ modulus }}."
+        )
     )
     words = said(grokked, memorised, options=replace(DRAFT, script=script))
     assert (words["verdict-1"][:7], words["verdict-2"][:7]) == ("Mod 31.", "Mod 23.")
