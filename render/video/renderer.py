@@ -20,7 +20,7 @@ from ...story import words
 from ...story.facts import facts_of
 from ...story.language import in_language
 from ...story.notes import notes_of
-from . import captions, decks, movie, request, script, segments, selection, translation
+from . import captions, decks, movie, notices, request, script, segments, selection, translation
 from .editor import Editor
 from .encoder import Tags
 from .gif import Grade, fit_gif
@@ -71,6 +71,8 @@ class VideoRenderer:
 
     @cached_property
     def title(self) -> str:
+        if not self.analysis.stated("operation"):
+            return words.text("video.untitled")
         return words.text("video.title", formula=self.analysis.arithmetic.formula)
 
     def narration(self) -> list[Beat]:
@@ -216,23 +218,16 @@ class VideoRenderer:
 
     def _say_what_differs(self, names: Sequence[str]) -> None:
         """From what the user may expect."""
-        options = self.options
         if not self.language.is_english:
             own = request.own_scenes(self.catalogue)
-            english = translation.beats_left_in_english(options.script, self.default_script, own)
+            english = translation.beats_left_in_english(self.options.script, self.default_script, own)
             heard = {beat.name.partition("-")[0] for beat in self.beats(names) if beat.words}
             if message := translation.left_in_english(self.language, [b for b in english if b in heard]):
                 self.reporter.warn(message)
         if FILM in names and self._is_cut:
-            seconds = self.timeline([FILM]).seconds
-            if options.length is None:
-                self.reporter.note(
-                    f"In {options.aspect} the film is its longest short cut, of {seconds:.0f} s."
-                )
-            elif seconds < options.length - 1:
-                self.reporter.warn(
-                    f"This film has only enough to show for {seconds:.0f} s, so it ends there."
-                )
+            notices.about_the_cut(self.timeline([FILM]), self.options, self.reporter)
+        elif FILM in names:
+            notices.about_missing_chapters(self.analysis, self.reporter)
 
     def _write(self, names: Sequence[str], main: Path, scratch: Path) -> None:
         timeline, kind = self.timeline(names), self.options.format
