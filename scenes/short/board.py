@@ -9,7 +9,7 @@ from ...core.layout import Box
 from ...story import values
 from ...story.words import text
 from ..engine.cues import Span, Track
-from ..engine.marks import LEADING, Label
+from ..engine.marks import LEADING, SMALLEST, Label
 from ..engine.stage import Layer
 from ..panels import StepCounter
 from ..storyboard import Storyboard
@@ -123,11 +123,14 @@ class ShortBoard(Storyboard):
 
     def _fitted(self, words: str) -> Label:
         """As large as fits the band, on as many lines as that takes."""
-        for size in range(92 if self.is_upright else 76, 27, -2):
+        size = 92 if self.is_upright else 76
+        while True:
             heading = self.label(words, size=size, align="left", bold=True, width=self.band.width)
-            if _height(heading) <= self.band.height + 12 and heading.span <= self.band.width:
-                break
-        return heading
+            if size <= SMALLEST or (
+                _height(heading) <= self.band.height + 12 and heading.span <= self.band.width
+            ):
+                return heading
+            size -= 2
 
 
 def _height(label: Label) -> float:

@@ -41,12 +41,12 @@ class TrainingTable(Table):
         task = analysis.arithmetic
         answers = theme.number_colours(analysis.modulus)[task.answers]
         self.answers = np.where(task.present[..., None], answers, self.dark)
-        self.split = np.where(analysis.trained[..., None], self.lit, self.dark)
+        self.training_only = np.where(analysis.trained[..., None], self.lit, self.dark)
 
     def draw(self, step: float, is_filled: float, is_split: float, is_training: float) -> None:
         answers = _mixed(self.dark, self.answers, _sweep(self.analysis.modulus, is_filled)[..., None])
         right = self.blend(self.analysis.measures.right, step)[..., None]
-        before = _mixed(answers, self.split, _sweep(self.analysis.modulus, is_split)[..., None])
+        before = _mixed(answers, self.training_only, _sweep(self.analysis.modulus, is_split)[..., None])
         self.cells.paint(_mixed(before, _mixed(self.dark, self.lit, right), is_training))
 
 
