@@ -62,8 +62,8 @@ class Delay:
             before = between(loss, 0, max(turn, loss.steps[0]))
             level, memorised = before.values.max(), int(before.steps[before.values.argmax()])
             rule = "scale-free"
-            if memorised == loss.steps[0] > 1.5 * self.fitted:
-                # The peak lay somewhere between a logged fit and the next checkpoint.
+            if memorised == loss.steps[0]:
+                # The peak may lie anywhere before the first value that is known since fitting.
                 memorised = self.fitted
         else:
             return [], "none"
@@ -101,7 +101,7 @@ class Delay:
     def weights_fall(self, circuit: int) -> bool:
         """Whether the squared weights lose a twentieth after `circuit`, or may yet do so."""
         squares = between(self.history.record("sum_squared_weights"), circuit, np.inf)
-        if len(squares.steps) == 0:
+        if len(squares.steps) < 2:
             return False
         end = self.cleanup_end(circuit)
         if end is None:

@@ -50,6 +50,10 @@ def _purity(run: Analysis, index: int) -> float:
     return float(run.measures.neuron_shares[index, list(run.neurons)].sum(1).mean())
 
 
+def _tuned_share(run: Analysis, index: int) -> float:
+    return float(run.measures.single_frequency_neurons[index] / run.architecture.neurons)
+
+
 def _key_share(run: Analysis, index: int) -> float:
     power = run.spectrum[index].astype(float) ** 2
     return float(power[np.array(run.key_frequencies) - 1].sum() / power.sum())
@@ -98,8 +102,7 @@ def weights_swell(run: Analysis, first: int, last: int) -> object:
 
 @during(MEMORISATION, "ring", "neurons")
 def _neurons_untuned(run: Analysis, first: int, last: int) -> object:
-    m = run.measures
-    return m.single_frequency_neurons[last] < 0.1 * m.neuron_frequency.shape[1] and _purity(run, last) < 0.45
+    return _tuned_share(run, last) < 0.1 and _purity(run, last) < 0.45
 
 
 @during(MEMORISATION, "ring", "neurons")
@@ -110,7 +113,8 @@ def still_noise(run: Analysis, first: int, last: int) -> object:
 
 @during(MEMORISATION, "ring", "neurons")
 def early_structure(run: Analysis, first: int, last: int) -> object:
-    return not still_noise(run)
+    has_clocks = run.key_frequencies and (_sharpness(run)[last] >= 0.6 or leans_on_clocks(run))
+    return has_clocks or _tuned_share(run, last) >= 0.1 or _purity(run, last) > 0.7
 
 
 # Circuit formation.

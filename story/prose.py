@@ -96,10 +96,16 @@ def particulars(run: Analysis) -> dict[str, str]:
     rows = {
         "Model": _model(run),
         "Training": capitalised(run.recipe) + (", at the start" if run.marks else "") + source,
-        "Outcome": capitalised(run.story.outcome.value) + by_hand,
+        "Outcome": _outcome(run) + by_hand,
         "Key frequencies": _keys(run),
     }
     return {name: text for name, text in rows.items() if text}
+
+
+def _outcome(run: Analysis) -> str:
+    if claims.delay_unseen(run):
+        return "Generalised; too little was recorded to tell whether it grokked"
+    return capitalised(run.story.outcome.value)
 
 
 def _model(run: Analysis) -> str:

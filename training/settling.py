@@ -23,7 +23,9 @@ def levelling_off(steps: np.ndarray, squares: np.ndarray, top: float, generalise
             continue
         # The lowest point is used, so that a spike does not hide a fall.
         lowest = squares[start : index + 1].min()
-        if squares[start] - lowest <= LEVELLED * max(top - lowest, 0):
+        # Sparse checkpoints span several such stretches at once.
+        allowed = LEVELLED if steps[index] < LOOK_BACK**3 * steps[start] else 0.05
+        if squares[start] - lowest <= allowed * max(top - lowest, 0):
             return int(index)
     return None
 
