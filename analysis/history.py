@@ -69,10 +69,8 @@ class History:
     def reaching(self, part: str) -> Interval | None:
         """When accuracy on the `train` or `test` pairs first reached 99%, if anything shows that it did."""
         accuracy, loss = self.record(f"{part}_accuracy"), self.cross_entropy(part)
-        proofs = (
-            self._first_held(accuracy, accuracy.values >= HIGH_ACCURACY),
-            self._first_held(loss, loss.values <= SURELY_RIGHT),
-        )
+        first = self._first_held if part == "train" else first_step
+        proofs = first(accuracy, accuracy.values >= HIGH_ACCURACY), first(loss, loss.values <= SURELY_RIGHT)
         by = min((step for step in proofs if step is not None), default=None)
         if by is None:
             return None
@@ -86,7 +84,7 @@ class History:
         return unaided if len(unaided.steps) == len(test.steps) else test
 
     def _first_held(self, record: Logged, holds: np.ndarray) -> int | None:
-        """A checkpoint is believed at once. A logged value may be one lucky minibatch, so it has to last."""
+        """A checkpoint is believed at once. A log may show one lucky minibatch, so its value must last."""
         for index in np.flatnonzero(holds):
             step = record.steps[index]
             end = np.searchsorted(record.steps, 1.1 * step, side="right")

@@ -1,6 +1,9 @@
 """The `explore` command."""
 
 from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
 
 from ..api.explore import explore as write
 from ..api.stages import DEFAULT_RUN
@@ -13,7 +16,7 @@ def explore(
     /,
     *,
     compact: bool = False,
-    note: tuple[str, ...] = (),
+    note: Annotated[tuple[str, ...], Parameter(consume_multiple=True)] = (),
     featured: Featured = NOTHING_FEATURED,
     out: Path | None = None,
 ) -> None:

@@ -81,8 +81,8 @@ def as_said(value: float) -> str:
 
 
 def percent(share: float) -> str:
-    """Never rounds up to 100%."""
-    number = f"{math.floor(share * 1000) / 10:g}" if 0.99 < share < 1 else f"{share:.0%}"[:-1]
+    """Never rounds up to 100%, or to the 99% that counts as having learnt."""
+    number = f"{math.floor(share * 1000) / 10:g}" if 0.985 <= share < 1 else f"{share:.0%}"[:-1]
     pattern = current().locale.percent_formats[None]
     return (pattern.prefix[0] + localised(number) + pattern.suffix[0]).replace("\u202f", "\u00a0")
 
