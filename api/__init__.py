@@ -3,9 +3,11 @@
 from ..analysis.choices import Choices
 from ..core.errors import UserError
 from ..render.figures.options import FigureOptions
+from ..render.page.options import PageOptions
 from ..render.video.options import VideoOptions
 from ..runs.importers.options import ImportOptions
 from ..runs.recorder import Recorder
+from .build.project import build
 from .checks import doctor
 from .compare import compare, compare_facts, write_compare_script
 from .explore import explore
@@ -23,12 +25,14 @@ __all__ = [
     "FigureOptions",
     "Findings",
     "ImportOptions",
+    "PageOptions",
     "Recorder",
     "Sweep",
     "Trial",
     "UserError",
     "VideoOptions",
     "analyse",
+    "build",
     "clean",
     "compare",
     "compare_facts",

@@ -63,15 +63,23 @@ def options_and_choices(
     return with_keywords(options, own), choices_of(run, with_keywords(choices, chosen))
 
 
-def found_from(folder: Path, value: object) -> object:
-    """The whole path, if `value` names a file as seen from `folder`. It may end in :Class."""
+def file_in(value: str | Path) -> Path:
+    """The file that an option names. A class in it may follow, as in model.py:Model."""
+    file, colon, _ = str(value).rpartition(":")
+    return user_path(file if colon and file.endswith(".py") else value)
+
+
+def found_from(folder: Path, option: str, value: Any) -> Any:
+    """`value` as a whole path, if it names a file as seen from `folder`, and otherwise unchanged."""
     if isinstance(value, list | tuple):
-        return tuple(found_from(folder, each) for each in value)
-    if not isinstance(value, str | Path) or not str(value):
+        return tuple(found_from(folder, option, each) for each in value)
+    if not isinstance(value, str | Path) or str(value) in ("", *BUILT_IN_NAMES):
         return value
-    file, colon, name = str(value).rpartition(":")
-    if not (colon and file.endswith(".py")):
-        file, colon, name = str(value), "", ""
-    path = (folder / user_path(file)).absolute()
-    is_path = os.path.exists(path) and file not in BUILT_IN_NAMES  # noqa: PTH110 (it takes any text)
-    return f"{path}{colon}{name}" if is_path else value
+    # os.path takes any text, even one that is too long for a name. Only a voice may be a folder.
+    is_there = os.path.exists if option == "voice" else os.path.isfile
+    return str((folder / user_path(value)).absolute()) if is_there(folder / file_in(value)) else value
+
+
+def with_tuples(value: Any) -> Any:
+    """JSON and TOML have lists where the options have tuples."""
+    return tuple(map(with_tuples, value)) if isinstance(value, list) else value

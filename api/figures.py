@@ -90,7 +90,7 @@ def _prepared(
 ) -> Iterator[FigureExporter]:
     """Whatever can be refused without the analysis is refused before it."""
     many = not isinstance(run, Analysis) and holds_runs(user_path(run))
-    _check_request(names, options, choices, many)
+    check_request(names, options, choices, many)
     if many and not isinstance(run, Analysis):
         cohort = gather(user_path(run), options, reporter)
         for name in names:
@@ -118,7 +118,7 @@ def _exporter(
     return RunExporter(subject, lambda: evidence_at(analysis, subject.index))
 
 
-def _check_request(names: Sequence[str], options: FigureOptions, choices: Choices, many: bool) -> None:
+def check_request(names: Sequence[str], options: FigureOptions, choices: Choices, many: bool) -> None:
     catalogue, others = (SWEEP_FIGURES, FIGURES) if many else (FIGURES, SWEEP_FIGURES)
     elsewhere = "one run. Name a run's folder" if many else "a sweep. Name a folder that holds runs"
     given = [name for name, value in asdict(options).items() if value != getattr(FOR_A_PAPER, name)]

@@ -1,12 +1,13 @@
 """Every stage in one call."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from ..analysis.choices import BY_RULE
-from ..core.errors import check_choice
+from ..core.errors import UserError, check_choice
 from ..core.products import Result, Results
 from ..core.progress import AUTOMATIC, Reporter
 from ..core.receipts import name_within
@@ -26,7 +27,7 @@ from .stages import DEFAULT_RUN, analyse, locked
 from .update import is_kept_up_to_date, note_stale, repeat
 
 # The film's options that its GIF follows.
-SHARED_WITH_GIF = ("theme", "language", "natural_order")
+SHARED_WITH_GIF = ("theme", "language", "natural_order", "note")
 # What a file remembers from the command that made it along with others.
 NOT_FOR_THE_FILM = ("between", "duration")
 
@@ -57,12 +58,14 @@ def make(
     film = {name: value for name, value in kept.items() if name not in NOT_FOR_THE_FILM} | asked
     film_options = options_and_choices(run, USUAL, BY_RULE, film)[0]
     if intended.has_work:
-        rehearse(run, film_options, reporter)
+        with _remembering(run, kept.keys() - asked.keys()):
+            rehearse(run, film_options, reporter)
     intended.carry_out(reporter)
 
     with locked(run, reporter):
         analysis = analyse(run, reporter=reporter)
-        results: list[Result] = [*render(run, FILM, reporter=reporter, **film)]
+        with _remembering(run, kept.keys() - asked.keys()):
+            results: list[Result] = [*render(run, FILM, reporter=reporter, **film)]
         if SCENES["overview"].suits(analysis):
             gif = _options_of(run, "videos/overview.gif") | _for_the_gif(asked)
             results += render(run, "overview", reporter=reporter, **gif)
@@ -73,6 +76,20 @@ def make(
             results += repeat(run, request, reporter, [name_within(run, result.path) for result in results])
         note_stale(run, analysis.identity, reporter)
     return Results(results)
+
+
+@contextmanager
+def _remembering(run: Path, options: Collection[str]) -> Iterator[None]:
+    """An error may come from an option that was not given this time, such as a script that has gone."""
+    try:
+        yield
+    except UserError as error:
+        if not options:
+            raise
+        raise UserError(
+            f"{error}\nThe film remembers its {', '.join(sorted(options))}. "
+            f"To choose afresh, run: grokfilm render {run}"
+        ) from None
 
 
 def _options_of(run: Path, file: str) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Finds out before training whatever would stop a video after it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from ..core.errors import UserError
@@ -36,12 +37,15 @@ def file_names(names: Sequence[str], options: VideoOptions) -> list[str]:
     return [request.main_file(output, options).parts[0] for output in outputs]
 
 
-def rehearse(run: Path, options: VideoOptions, reporter: Reporter) -> None:
+def rehearse(run: Path, options: VideoOptions, reporter: Reporter, names: Sequence[str] = ()) -> None:
     """Fail before training on whatever would fail after it."""
-    check_request([FILM], options)
+    check_request(names, options)
+    catalogue = selection.catalogue_for(names, options)
+    if names and all(name in catalogue and catalogue[name].loop_seconds for name in names):
+        options = replace(options, voice="none")
     with in_language(load_language(options.language, options.script)):
         voice = request.voice_for(options, run)
-        if isinstance(voice, Recordings):
+        if isinstance(voice, Recordings) and FILM in (names or [FILM]):
             _audition(voice, options, reporter)
     if problems := [
         f"{check.name}: {check.detail}"

@@ -15,7 +15,7 @@ from ..core.products import Result, Results
 from ..core.progress import Reporter
 from ..core.receipts import name_within
 from ..runs.run import MANIFEST, Run
-from .arguments import FILE_OPTIONS, found_from
+from .arguments import FILE_OPTIONS, found_from, with_tuples
 
 REQUESTS = ".outputs.json"
 
@@ -36,12 +36,12 @@ class Request:
 
     def keywords_in(self, run: Path) -> dict[str, Any]:
         return {
-            name: found_from(run, value) if name in FILE_OPTIONS else _with_tuples(value)
+            name: found_from(run, name, value) if name in FILE_OPTIONS else with_tuples(value)
             for name, value in self.keywords.items()
         }
 
     def names_in(self, run: Path) -> list[str]:
-        return [str(found_from(run, name)) if ":" in name else name for name in self.names]
+        return [found_from(run, "scene", name) if ":" in name else name for name in self.names]
 
 
 def remember(
@@ -67,8 +67,8 @@ def remember(
         keywords = {name: value for each in given for name, value in _changed_fields(each).items()}
         request = Request(
             command,
-            [_stored_path(run, name) if ":" in name else name for name in names],
-            {name: _stored_path(run, v) if name in FILE_OPTIONS else v for name, v in keywords.items()},
+            [_stored_path(run, "scene", name) if ":" in name else name for name in names],
+            {name: _stored_path(run, name, v) if name in FILE_OPTIONS else v for name, v in keywords.items()},
             name_within(run, user_path(out).resolve()) if out else None,
             {name_within(run, file): ownership.last_made(file) for file in current},
             state_of(run),
@@ -115,13 +115,9 @@ def _changed_fields(options: Any) -> dict[str, Any]:
     return {name: getattr(options, name) for name in names if getattr(options, name) != getattr(usual, name)}
 
 
-def _stored_path(run: Path, value: Any) -> Any:
+def _stored_path(run: Path, option: str, value: Any) -> Any:
     """The user may call `make` from another folder, or move the run with the script that lies in it."""
     if isinstance(value, tuple):
-        return [_stored_path(run, each) for each in value]
-    found = found_from(Path.cwd(), value)
+        return [_stored_path(run, option, each) for each in value]
+    found = found_from(Path.cwd(), option, value)
     return name_within(run, Path(found)) if isinstance(found, str) and Path(found).is_absolute() else value
-
-
-def _with_tuples(value: Any) -> Any:
-    return tuple(map(_with_tuples, value)) if isinstance(value, list) else value

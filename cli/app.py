@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from cyclopts import App, CycloptsError, Parameter
 
 from ..core.errors import UserError
+from ..core.memory import claim_process
 
 INTERRUPTED = 130
 CURES: dict[int | None, str] = {
@@ -23,6 +24,7 @@ CURES: dict[int | None, str] = {
 # A command's module is imported only when it is run, which keeps `--help` quick.
 COMMANDS = {
     "make": ("commands:make", "Train, analyse, and write the film, a GIF, a figure and the page, as needed."),
+    "build": ("build:build", "Make everything that a grokfilm.toml lists, as far as it is stale."),
     "train": ("commands:train", "Train a new run, or resume or extend one."),
     "import": ("transfer:import_", "Turn weights that another program saved into a run."),
     "export": ("transfer:export", "Write a checkpoint as a state dict for another program."),
@@ -59,6 +61,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors=stream.errors)
+    if arguments is None:
+        claim_process()
     try:
         _build()(arguments, exit_on_error=False, print_error=False)
     except KeyboardInterrupt:

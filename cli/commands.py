@@ -11,6 +11,7 @@ from ..analysis import report
 from ..api.stages import DEFAULT_RUN
 from ..core.files import in_words
 from ..render.figures.catalogue import FIGURES, SWEEP_FIGURES
+from ..runs.run import Run
 from ..scenes.catalogue import NAMES
 from ..training.settings import Settings, TrainOptions
 from .progress import Terminal
@@ -29,6 +30,11 @@ def make(
     voice: str | None = None,
     rate: float | None = None,
     script: Path | None = None,
+    language: str | None = None,
+    title: str | None = None,
+    author: tuple[str, ...] | None = None,
+    affiliation: str | None = None,
+    logo: Path | None = None,
 ) -> None:
     """Train, analyse, and write the film, the overview GIF, the progress figure and the page, as needed.
 
@@ -44,9 +50,15 @@ def make(
         voice: A Piper voice's name or .onnx file, a folder of recordings, or none.
         rate: Speaking rate.
         script: An edited script.
+        language: The language of words and numbers, such as es.
+        title: Your title, in place of the usual one.
+        author: A name for the title and the credits. Repeat it for several.
+        affiliation: A line below the names.
+        logo: A PNG or JPEG for the title and the credits.
     """
     film = {"quality": quality, "theme": theme, "voice": voice, "rate": rate, "script": script}
-    keywords: dict[str, Any] = {**film, **(settings or {})}
+    credits = {"title": title, "author": author, "affiliation": affiliation, "logo": logo}
+    keywords: dict[str, Any] = {**film, **credits, "language": language, **(settings or {})}
     announce(api.make(run, config=config, overwrite=overwrite, reporter=Terminal(), **keywords))
 
 
@@ -103,11 +115,21 @@ def list_(folder: Path = DEFAULT_RUN.parent, /) -> None:
     print(f"Figures of a sweep: {', '.join(SWEEP_FIGURES)}")
     runs = api.list_runs(folder, reporter=Terminal())
     print(f"Runs in {folder}:" + ("" if runs else " none"))
-    usual = asdict(Settings())
     for run in runs:
-        own = [f"{k} {v}" for k, v in asdict(run.settings).items() if v != usual[k] and k != "steps"]
-        own += [f"from {run.origin.source}"] if run.origin else []
-        print(f"  {run.folder}: {', '.join([f'step {run.step:,} of {run.settings.steps:,}', *own])}")
+        print(f"  {run.folder}: {_described(run)}")
+
+
+def _described(run: Run) -> str:
+    """How far it has got, and its known settings that are not the paper's."""
+    usual, hidden = (
+        asdict(Settings()),
+        {"steps", "until_settled", *(run.origin.unknown if run.origin else ())},
+    )
+    settings = {name: value for name, value in asdict(run.settings).items() if name not in hidden}
+    parts = [f"step {run.step:,} of {run.settings.steps:,}" if run.knows_steps else "one checkpoint"]
+    parts += [f"{name} {value}" for name, value in settings.items() if value != usual[name]]
+    parts += [f"from {run.origin.source}"] if run.origin else []
+    return ", ".join(parts)
 
 
 def clean(run: Path = DEFAULT_RUN, /) -> None:

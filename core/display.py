@@ -11,6 +11,9 @@ LARGEST_EMBEDDED = 25_000_000
 """A larger file is linked to, so that the notebook stays small enough to save."""
 PDF_AS_PAGE = b"#set page(width: auto, height: auto, margin: 0pt)\n#image(sys.inputs.file)"
 PDF_DPI = 192
+FRAME = "width:100%;height:720px;border:0"
+DECK_PAGE = "index.html"
+"""A deck needs the files beside it, so it cannot be embedded."""
 
 
 def as_html(path: Path) -> str:
@@ -27,16 +30,22 @@ def _picture(path: Path) -> str:
             return f'<img style="max-width:100%" src="{_source(path)}">'
         case ".pdf":
             return f'<img style="max-width:100%" src="{_data("image/png", _pdf_as_png(path))}">'
+        case ".html" if path.name == DECK_PAGE:
+            return f'<iframe style="{FRAME}" src="{_link(path)}"></iframe>'
         case ".html" | ".htm":
             page = html.escape(path.read_text(encoding="utf-8", errors="replace"))
-            return f'<iframe style="width:100%;height:720px;border:0" srcdoc="{page}"></iframe>'
+            return f'<iframe style="{FRAME}" srcdoc="{page}"></iframe>'
     return ""
 
 
 def _source(path: Path) -> str:
     if path.stat().st_size > LARGEST_EMBEDDED:
-        return quote(Path(os.path.relpath(path)).as_posix())
+        return _link(path)
     return _data(mimetypes.guess_type(path)[0] or "", path.read_bytes())
+
+
+def _link(path: Path) -> str:
+    return quote(Path(os.path.relpath(path)).as_posix())
 
 
 def _data(kind: str, content: bytes) -> str:

@@ -122,7 +122,7 @@ def withdraw(run: Path, file: Path) -> bool:
     """Delete an outdated file, but only if it was made from this run and nobody has changed it since."""
     receipt = Receipt.find(run, file)
     is_ours = receipt is not None and receipt.holds(run)
-    if is_ours:
+    if is_ours and not _is_held_back.get()(file):
         remove(file)
     return is_ours
 
