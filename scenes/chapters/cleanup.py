@@ -1,54 +1,62 @@
 """The third phase: weight decay sheds what was memorised, and the circuit shows through."""
 
+from ...core.layout import Box
 from ..engine.cues import Span, Track
-from ..panels import Spectrum, Table
+from ..panels import Landscape, Wall
+from ..props.race import Race
+from .journey import ZOOM
 from .replay import Replay
 
 
 class Cleanup(Replay):
+    chapter = "cleanup"
+
     def construct(self) -> None:
-        run, theme, steps = self.analysis, self.theme, self.analysis.steps
-        title, decay, shed, inside, collapse, ours = self.beats("title decay shed inside collapse ours")
-        first, last = self.open_phase("cleanup", "The circuit shows through", title, decay)
-        # A short run-up shows what the phase changes.
-        run_up = run.nearest(steps[first] - 0.4 * (steps[last] - steps[first]))
+        run, steps = self.analysis, self.analysis.steps
+        title, decay, shed, collapse, ours = self.beats("title decay shed collapse ours")
+        first, last = self.open_phase("cleanup", title)
+        # A run-up shows what the phase changes.
+        run_up = run.nearest(steps[first] - 0.6 * (steps[last] - steps[first]))
 
-        self.start_at(steps[self.moments.phase("circuit formation")[0]])
-        squares = self.chart(
-            ("sum_squared_weights",), last, decay, 620, "Size of the weights: sum of squares"
-        )
-        bars = Spectrum(run, theme, 680, 530)
-        self.follow(bars, decay.first(), 515 + 50j)
-        gini, score = bars.label("", -375j, theme.readout, 40, bold=True), run.measures.gini_neuron_logit
-        self.drive(
-            bars, lambda step: gini.write(f"unevenness (Gini): {score[run.nearest(step)]:.2f}"), self.step
-        )
-        self.train_to(steps[first], decay.part(0.08))
-        self.train_to(steps[last], shed.part(0, 0.9))
+        with self.dive(title, "scores"):
+            self._shrink_the_weights(last)
+            self.replay(self.moments.phase("circuit formation")[0], first, decay)
+            self.train_to(steps[last], shed.part(0, 0.9))
 
-        self.leave(inside, squares, bars)
-        self.leave(collapse, *self.look_inside(inside))
-        self.replay(run_up, last, inside)
-        self.poster_time = inside.end - 0.4
+        if inside := self.beat("inside"):
+            (smooth,) = self.beats("smooth")
+            with self.travel(inside):
+                wall = self.follow(Wall(run, self.theme, self.stage.width, self.stage.height), None, self.stage.centre)
+                self.replay(run_up, last, inside)
+                self.poster_time = inside.end
+            self._raise_a_tile(wall, smooth)
+            self.replay(run_up, last, smooth)
 
-        self.chart(("train_loss", "test_loss"), last, collapse, 780)
-        self.replay(run_up, last, collapse)
-        self._answer(self.table(collapse), int(run.logits[last].argmax()), ours)
+        with self.travel(collapse):
+            self.table()
+            self.chart(self.beside, ("train_loss", "test_loss"), last)
+            self.replay(run_up, last, collapse)
+        self.fade(ours.first(), 0, self.phase_bar)
+        self.return_to_map(ours.first(ZOOM), "table", self.square, self.send_through(ours.part(0.15, 0.8)))
+        self.close(None)
 
-    def _answer(self, table: Table, guess: int, beat: Span) -> None:
-        theme, (a, b), right = self.theme, self.analysis.pair, guess == self.analysis.answer
-        rings, at = (table.shape(theme.background, 11), table.shape(theme.ink, 5)), table.position(a, b)
-        self.drive(
-            table, lambda radius: [r.circles(at, radius) for r in rings], Track(70.0).to(15, beat.first(1))
-        )
-        self.reveal(beat.first(), *rings)
-        parts = [
-            (str(a), theme.first),
-            (self.analysis.arithmetic.words.sign, theme.ink),
-            (str(b), theme.second),
-            ("=" if right else "≠", theme.ink),
-        ]
-        self.reveal(
-            beat.at(0.35),
-            *table.phrase([*parts, (str(guess), theme.accent if right else theme.muted)], 335j, 64),
-        )
+    def _shrink_the_weights(self, last: int) -> None:
+        run = self.analysis
+        curve, bars = self.stage.columns(1, 1.25)
+        if not run.has("ring"):
+            curve = self.stage
+        else:
+            race = self.add(Race(run, self.theme, bars, last), 0)
+            self.drive(race, race.run, self.step)
+            self.hide(race.crowns, race.cut_off)
+        self.chart(curve, ("sum_squared_weights" if run.has("weights") else "test_loss",), last)
+
+    def _raise_a_tile(self, wall: Wall, beat: Span) -> None:
+        run, stage = self.analysis, self.stage
+        tile = wall.tile(run.neurons[self.moments.lead_slot])
+        here = Box(stage.centre + tile.centre, tile.width, tile.height)
+        with self.zoom(beat.first(1.1), here, Box(stage.centre, stage.side, stage.side)):
+            land = Landscape(run, self.theme, stage.width, stage.height, natural=self.staging.natural_order)
+            self.follow(land, None, stage.centre)
+            rise = beat.after(0.8)
+            self.drive(land, land.view, Track().to(1, rise.first(1.2)), Track().to(36, rise), Track(1.0).to(1.15, rise))

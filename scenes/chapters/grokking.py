@@ -1,60 +1,56 @@
 """Training seen from outside: the table of right answers beside the accuracy curves."""
 
-from ...analysis.phases import Outcome
+from ...core.layout import Box
+from ...story import claims
 from ...story.warp import slow_start
-from ..engine.cues import Track, ease
-from ..panels import Curves, StepCounter, Table
-from ..storyboard import Storyboard
+from ...story.words import term, text
+from ..engine.cues import Span, Track, ease, glide
+from ..panels import Table
+from ..props.widening import WideningChart
+from .journey import Journey
 
 
-class Grokking(Storyboard):
+class Grokking(Journey):
+    chapter = "grokking"
+
     def construct(self) -> None:
         run, theme, at, steps = self.analysis, self.theme, self.moments, self.analysis.steps
         title, fit, wait, leap, result, name, rewind = self.beats("title fit wait leap result name rewind")
-        self.open_with("Training", title, kicker="As seen from outside")
+        left, right = self.safe.columns(1.1, 1, gap=40)
+        side = left.inset(left=66, top=56, bottom=64).side
+        square = Box(left.centre + 30, side, side)
 
-        chart = Curves(
-            run,
-            theme,
-            ("train_accuracy", "test_accuracy"),
-            620,
-            610,
-            (0, steps[at.settled]),
-            run.arithmetic.score_title,
-            phases=False,
-        )
-        self.follow(StepCounter(run, theme), fit.first(), self.counter_at)
-        table = Table(run, theme)
-        table.key()
-        self.follow(table, fit.first(), -455 - 40j)
-        self.follow(chart, fit.first(), 315 - 40j)
-        self.train_to(steps[at.fitted], fit.part(0.12, 0.92), slow_start)
-        self.train_to(steps[at.stirring], wait.part(0.38))
-        self.train_to(steps[at.grokked], leap)
-        self.train_to(steps[at.settled], name.part(0, 0.8))
-        self.poster_time = leap.part(0.55).start
-        x = float(chart.x(steps[at.grokked]))
-        mark = chart.shape(theme.accent, 4)
-        spot = x + 1j * float(chart.y(run.measures.test_accuracy[at.grokked]))
-        self.reveal(result.at(0.3), mark)
-        self.drive(
-            chart,
-            lambda radius: mark.circles(spot, radius),
-            Track(6.0).to(14, result.part(0.3, 0.8)),
-        )
-        self.leave(name, mark)
+        self.open_on_map()
+        self.count_steps(self.lead_in)
+        self.train_to(steps[0], title.part(0.08, 0.5), ease)
+        with self.dive(title, "table", square):
+            self.follow(Table(run, theme, side), None, square.centre).key()
+            chart = self.add(WideningChart(run, theme, right.inset(top=84), 1.6 * steps[at.fitted], steps[at.settled]), 0)
+            furthest = Track(float(steps[0]))
+            self.drive(chart, chart.draw, self.step, furthest)
 
-        self.reveal(rewind.first(0.1), *chart.ghosts())
-        self.fade(rewind.first(0.2), 0, *(trace.label for trace in chart.traces.values()))
+        legs = (
+            (at.fitted, fit.part(0.05, 0.92), glide),
+            (at.stirring, wait.part(0.3), slow_start),
+            (at.grokked, leap.through(result.part(0, 0.3)), glide),
+            (at.settled, result.part(0.5).through(name.part(0, 0.8)), glide),
+        )
+        for index, during, pace in legs:
+            self.train_to(steps[index], during, pace)
+            furthest.to(float(steps[index]), during, pace)
+        self.poster_time = leap.part(0.75).start
+        self._name_it(chart, name, rewind)
+        self.close("table", square)
+
+    def _name_it(self, chart: WideningChart, name: Span, rewind: Span) -> None:
+        run, theme, at, steps = self.analysis, self.theme, self.moments, self.analysis.steps
+        verdict = text("grokking.name") if claims.grokked(run) else term(run.story.outcome.value)
+        word = chart.label(verdict, chart.axes.point((-0.92, 0.25)), theme.ink, 96, "left", bold=True)
+        self.reveal(name.at(0.35), word.squeeze(0.56 * chart.axes.width))
         self.train_to((steps[at.fitted] + steps[at.stirring]) / 2, rewind.part(0, 0.7), ease)
-        if run.story.outcome != Outcome.GROKKED:
-            self.say(run.story.outcome.value, name.at(0.3), 315 - 455j, theme.test, 48, bold=True)
-            return
-        left, right = chart.x(steps[[at.fitted, at.stirring]])
-        word = chart.label("grokking", min(x + 20, 235) + 20j, theme.test, 76, "left", bold=True)
-        self.reveal(name.at(0.35), word)
-        self.leave(name, chart.cursor)
-        self.leave(rewind, word)
-        band = chart.shape(theme.accent, opacity=0.1).boxes(left - 305j, right + 305j)
-        question = chart.label("?", (3 * left + right) / 4 + 40j, theme.accent, 170, bold=True)
-        self.reveal(rewind.at(0.4), band, question)
+        if claims.waits(run):
+            self.leave(rewind, word)
+            start, end = chart.place(steps[at.fitted], 0, steps[-1]), chart.place(steps[at.stirring], 1, steps[-1])
+            band = chart.shape(theme.accent, opacity=0.16).boxes(start, end)
+            mark = chart.label("?", complex(start + end) / 2 + 90j, theme.accent, 220, bold=True)
+            self.reveal(rewind.at(0.3), band, mark)

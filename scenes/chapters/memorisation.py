@@ -2,65 +2,63 @@
 
 import numpy as np
 
+from ...story import values
 from ...story.warp import slow_start
-from ..engine.cues import Span, Track
+from ...story.words import text
+from ..engine.cues import Span, Track, ease
 from ..panels import Scores
 from .replay import Replay
 
 
 class Memorisation(Replay):
+    chapter = "memorisation"
+
     def construct(self) -> None:
         run, steps = self.analysis, self.analysis.steps
-        title, train, test, excluded, together = self.beats("title train test excluded together")
-        weights, inside = self.beats("weights inside")
-        first, last = self.open_phase("memorisation", "Learning the examples by heart", title, train)
+        title, train, test, inside = self.beats("title train test inside")
+        excluded, together, weights = self.beat("excluded"), self.beat("together"), self.beat("weights")
+        first, last = self.open_phase("memorisation", title)
         fitted = min(steps[self.moments.fitted], steps[last] / 2)
+        self.train_to(steps[first], title.part(0.05, 0.55), ease)
 
-        drawn = Track(1.0), Track().to(1, test.first(1.2)), Track().to(1, together.part(0, 0.3))
-        chart = self.chart(("train_loss", "test_loss", "excluded_loss"), last, train, 780, "Loss", *drawn)
-        table = self.table(train)
-        self.train_to(fitted + 0.15 * (steps[last] - fitted), train.part(0.15), slow_start)
-        self.train_to(fitted + 0.3 * (steps[last] - fitted), test)
-        self.train_to(fitted + 0.45 * (steps[last] - fitted), excluded)
-        self.train_to(steps[last], together.part(0.15, 0.95))
-        self.spotlight(test, chart, "test_loss")
-        self.poster_time = together.end - 0.4
-        if run.key_frequencies:
-            self.spotlight(excluded, chart, "train_loss", "excluded_loss")
-            self.leave(excluded, table)
-            self._remove_votes(excluded, weights)
+        with self.dive(title, "table", self.square):
+            table = self.table()
+            drawn = Track(1.0), Track().to(1, test.first(1.2)), Track().to(1, (together or inside).part(0, 0.3))
+            losses = ("train_loss", "test_loss", "excluded_loss") if together else ("train_loss", "test_loss")
+            chart = self.chart(self.beside, losses, last, *drawn)
+            self.train_to(fitted + 0.15 * (steps[last] - fitted), train.part(0.1), slow_start)
+            self.train_to(steps[last], test.through(together or test).part(0, 0.97))
+            self.spotlight(test, chart, "test_loss")
+            if excluded:
+                self.spotlight(excluded, chart, "train_loss", "excluded_loss")
+                self.leave(excluded, table)
+                self._remove_votes(excluded)
 
-        self.leave(weights, chart, table)
-        swell = self.chart(
-            ("sum_squared_weights",), last, weights, 1400, "Size of the weights: sum of squares"
-        )
-        self.replay(first, last, weights, slow_start)
+        with self.travel(inside):
+            beside, clocks = self.look_inside(inside.through(weights or inside), [self.moments.lead_clock])
+            self.replay(first, last, inside, slow_start)
+            self.poster_time = inside.end
+            if weights:
+                swell = self.chart(beside.inset(left=-60), ("sum_squared_weights",), last, Track().to(1, weights.part(0.1, 0.8)))
+                self.reveal(weights.after(0.2).first(), swell)
+                self.leave(weights, *filter(None, [clocks]))
+        self.close("neurons")
 
-        self.leave(inside, swell)
-        self.look_inside(inside, plaids_at=0.2)
-        self.replay(first, last, inside, slow_start)
-
-    def _remove_votes(self, beat: Span, until: Span) -> None:
+    def _remove_votes(self, beat: Span) -> None:
         """One training sum's scores, less the clocks' votes, still pick the right answer."""
         run, theme, (a, b) = self.analysis, self.theme, self.analysis.twin
         answer, first, last = int(run.answers[a, b]), *self.moments.phase("memorisation")
         whole = run.twin_logits - run.twin_logits.mean(1, keepdims=True)
         votes = np.array([run.key_part(index, answer) for index in range(len(run.steps))])
-        gain = 105 / np.abs(whole[first : last + 1]).max()
+        boxes = self.square.inset(top=-20, bottom=-60).rows(2, 1, 2, gap=10)
+        gain = 0.42 * boxes[0].height / np.abs(whole[first : last + 1]).max()
         rows = (
-            (
-                whole,
-                theme.weights,
-                f"scores for {run.arithmetic.written(a, b)}, trained on",
-                225j,
-                beat.first(),
-            ),
-            (votes, theme.restricted, "− the clocks’ votes", 20j, beat.at(0.3)),
-            (whole - votes, theme.excluded, "= what is left", -240j, beat.at(0.6)),
+            (whole, theme.weights, text("memorisation.scores", sum=run.arithmetic.written(a, b)), 0.04),
+            (votes, theme.restricted, text("memorisation.votes", clocks=values.clocks(run)), 0.4),
+            (whole - votes, theme.excluded, text("memorisation.left"), 0.65),
         )
-        for series, colour, name, level, span in rows:
-            row = Scores(run, theme, 500, gain, colour, answer)
+        for (series, colour, name, share), box in zip(rows, boxes, strict=True):
+            row = Scores(run, theme, box.width, gain, colour, answer)
             row.series = series
-            row.label(name, -250 + (50j if series is votes else 130j), colour, align="left", bold=True)
-            self.follow(row, span, 610 + level)
-            self.leave(until, row)
+            row.label(name, complex(-box.width / 2, box.height / 2), colour, 36, "left", bold=True).squeeze(box.width)
+            self.follow(row, beat.at(share), box.centre - 20j)

@@ -1,25 +1,51 @@
-"""The film's title, beside a clock that forms out of noise."""
+"""The wall of every neuron goes from noise to order, under the film's title."""
 
-from ...analysis.phases import Outcome
-from ..engine.marks import Label
-from ..panels import Clock
-from ..storyboard import Storyboard
+from ...story import claims
+from ...story.words import text
+from ..engine.cues import Span, glide
+from ..panels import Curves, Table, Wall
+from ..props.titles import TitleCard
+from .journey import Journey
 
 
-class Opening(Storyboard):
+class Opening(Journey):
+    chapter = "opening"
+
     def construct(self) -> None:
-        run, theme = self.analysis, self.theme
-        (title,) = self.beats("title")
-        name = "Grokking" if run.story.outcome == Outcome.GROKKED else "Training"
-        self.add(Label(name, theme.ink, size=190, align="left", bold=True), self.safe.left + 20 + 110j)
-        for text, y in (("A tiny transformer, trained on", -60j), (run.arithmetic.formula, -135j)):
-            self.add(Label(text, theme.muted, size=56, align="left"), self.safe.left + 28 + y)
+        run, at = self.analysis, self.moments
+        title, question = self.beats("title question")
+        order = self.beat("order")
+        self.room = self.layer()
+        with self.inside(self.room):
+            station = self._fill_the_frame(title.through(order or title), question)
+        name = text("opening.grokking" if claims.grokked(run) else "opening.training")
+        card = self.add(TitleCard(run, self.theme, self.frame, self.safe, name))
+        self.pin(card)
+        self.fade((order or question).first(0.7), 0, card)
+        self.poster_time = title.start
 
-        emblem = self.emblem(820)
-        self.follow(emblem, None, 450)
-        if isinstance(emblem, Clock):
-            self.hide(emblem.ring, *emblem.pointer)
-        if len(run.steps) == 1:
-            self.move(emblem, title, 450, 1.08)
-        self.start_at(run.steps[self.moments.phase("circuit formation")[0]])
-        self.train_to(run.steps[self.moments.settled], title)
+        self.start_at(run.steps[run.reference])
+        if order:
+            self.start_at(run.steps[at.fitted] if claims.generalised(run) else run.steps[0])
+            self.train_to(run.steps[at.freeze] if claims.waits(run) else self.step.start, title.through(order.part(0, 0.3)))
+            self.train_to(run.steps[max(at.settled, at.freeze)], order.part(0.3, 0.98))
+            self.count_steps(order.at(0.1), plate=True)
+        self.close(station, self.frame)
+
+    def _fill_the_frame(self, pull_back: Span, push_in: Span) -> str:
+        """Returns the station of the map that the picture belongs to."""
+        run, theme, frame = self.analysis, self.theme, self.frame
+        if run.has("neurons"):
+            wall = self.follow(Wall(run, theme, frame.width, frame.height, False, False), None, 0)
+            whole = wall.groups[0] if len(wall.groups) == 1 else frame
+            close_up = frame.inset(left=0.45 * frame.width, top=0.2 * frame.height, bottom=0.4 * frame.height)
+            self.look_at(None, close_up.inset(right=0.15 * frame.width), frame)
+            self.look_at(pull_back, whole, frame, glide)
+            self.look_at(push_in, close_up.inset(right=0.05 * frame.width, top=-0.1 * frame.height), frame)
+            return "neurons"
+        if run.has("logits"):
+            self.follow(Table(run, theme, frame.side, axes=False), None, 0)
+        else:
+            self.follow(Curves.within(run, theme, self.body), None)
+        self.look_at(push_in, frame.inset(-0.02 * frame.side), frame)
+        return "table"

@@ -1,188 +1,159 @@
-"""One real neuron: two waves make a plaid, the ReLU bends it, and the bend holds the sum."""
+"""Into the neurons: two waves make a landscape, the activation bends it, and the bend holds the sum."""
 
 import numpy as np
 
 from ...analysis import fourier
+from ...core.layout import Box
+from ...story import film_facts, values
 from ...story.labels import percent
+from ...story.words import text
 from ..engine.cues import Span, Track, glide, steady
 from ..engine.marks import Label
-from ..panels import Plaids
-from ..props.tiles import SIDE, Relu, SameSum, Shuffle, Tile, signed_colours
-from ..storyboard import Storyboard
-
-STAGE, ASIDE = -400 - 50j, 460
-# Three tiles in a row.
-THIRD, PLACES, ABOVE, BELOW = 470 / SIDE, (-620 - 30j, -30j, 620 - 30j), 290j, -290j
+from ..panels import Formula, Wall
+from ..props.terrain import Bend, SameSum, ShapedLandscape
+from .journey import Journey
 
 
-class PlaidsChapter(Storyboard):
+class PlaidsChapter(Journey):
+    chapter = "plaids"
+
     def construct(self) -> None:
         run, at = self.analysis, self.moments
-        title, across, down, weave, sort = self.beats("title across down weave sort")
-        bend, split, stripe, pool, wall = self.beats("bend split stripe pool wall")
-        self.open_with("Plaids", title, kicker="Inside one neuron")
-        self.limit = at.lead_limit
-        self.order = run.plaid_order(at.lead_slot, self.staging.natural_order)
+        title, sort, lift, across, down, weave = self.beats("title sort lift across down weave")
+        bend, split, formula, stripe, wall = self.beats("bend split formula stripe wall")
+        self.neuron = run.neurons[at.lead_slot]
+        self.ground = self.safe.inset(top=30)
+        self.square = Box(self.ground.centre, self.ground.side, self.ground.side)
+        self.tilt, self.turn, self.near = Track(), Track(), Track(1.0)
+        self.caption: list = []
 
-        plaid = self._weave(across, down, weave, sort)
-        bent = self._sort(plaid, sort, bend)
-        self._bend(bent, bend, split)
-        stripes = self._split(bent, split, stripe)
-        self._follow_a_stripe(stripes, stripe, pool)
-        self._pool(pool, wall)
-        self._wall(wall)
+        self.open_on_map()
+        with self.dive(title, f"neuron {self.neuron}", self.square):
+            land = self._lay_out(sort, lift)
+            self._weave(land, across, down, weave)
+            self._bend(land, bend)
+            self._find_the_ridges(land, split, formula)
+            if pool := self.beat("pool"):
+                self._pool(land, pool)
+            self._walk_a_ridge(land, stripe, wall)
+            self._flatten(land, wall.part(0, 0.22))
+        self._pull_back(wall)
+        self.close("neurons")
 
-    def _tile(self, values: np.ndarray, limit: float | None = None) -> Tile:
-        return Tile(self.analysis, self.theme, values / (limit or self.limit))
+    def _note(self, beat: Span, words: str, colour: str | None = None) -> Label:
+        """Words in the top left corner, in place of the last beat's."""
+        self.leave(beat, *self.caption)
+        corner = self.safe.point((-1, 1))
+        label = self.label(words, colour, 48, "left", bold=True, width=0.23 * self.safe.width)
+        self.caption = [self.enter(label, beat.after(0.3).first(), corner - 30j * label.line_count)]
+        return label
 
-    def _sorted(self, values: np.ndarray) -> np.ndarray:
-        return values[self.order][:, self.order]
+    def _formula(self, during: Span, source: str, colours: dict[str, str]) -> Formula:
+        formula = Formula(self.theme, source, colours, 68, "right", 0.36 * self.safe.width)
+        return self.enter(formula, during, self.safe.point((1, 1)) - 70j)
 
-    def _on_ring(self, values: np.ndarray) -> np.ndarray:
-        return values[self.analysis.arithmetic.order][:, self.analysis.arithmetic.order]
+    def _lay_out(self, sort: Span, lift: Span) -> ShapedLandscape:
+        run, natural = self.analysis, self.staging.natural_order
+        land = self.add(ShapedLandscape(run, self.theme, self.ground, natural), self.ground.centre)
+        sorting = Track().to(1, sort.part(0.5, 0.73)), Track().to(1, sort.part(0.73, 0.96))
+        self.drive(land, land.morph, land.stage, *sorting, land.water)
+        self.drive(land, land.view, self.tilt, self.turn, self.near)
+        self.axes = land.name_axes(56)
+        self._note(sort, text("plaids.input", neuron=self.neuron))
+        self.tilt.to(1, lift.part(0.25, 0.9))
+        self.turn.to(24, lift.part(0.25), glide)
+        self.near.to(1.12, lift.part(0.25))
+        return land
 
-    def _axes(self, during: Span, centre: complex) -> list[Label]:
-        a = self.say("a", during, centre + 388j, self.theme.first, bold=True)
-        return [a, self.say("b", during, centre - 392, self.theme.second, bold=True)]
-
-    def _weave(self, across: Span, down: Span, weave: Span, until: Span) -> Tile:
-        run, theme, at = self.analysis, self.theme, self.moments
+    def _weave(self, land: ShapedLandscape, across: Span, down: Span, weave: Span) -> None:
+        theme, at = self.theme, self.moments
         (in_a, in_b, *_), shares = at.lead_parts(at.lead_input)
-        plaid, aside = (
-            self.enter(self._tile(self._on_ring(at.lead_input)), across.first(), -30j),
-            across.part(0.45, 0.62),
+        land.reshape(in_a / at.lead_limit, across.part(0, 0.45))
+        land.reshape(in_b / at.lead_limit, down.part(0, 0.55))
+        land.reshape(at.lead_input / at.lead_limit, weave.part(0, 0.5))
+        self.turn.to(40, across.through(weave), glide)
+        self._note(across, text("plaids.wave_in_a"), theme.first)
+        self._note(down, text("plaids.wave_in_b"), theme.second)
+        self._note(weave, text("plaids.two_waves", share=percent(shares[:2].sum())))
+        source = "{{A cos alpha : a}} + {{B cos beta : b}}"
+        formula = self._formula(across.at(0.2), source, {"a": theme.first, "b": theme.second})
+        self.reveal(down.at(0.1), formula.terms["b"])
+        self.reveal(weave.at(0.1), formula.rest)
+        angles = self.say(text("plaids.angles"), across.at(0.2), self.safe.point((1, 1)) - 146j, theme.muted, 32, "right")
+        self.caption += [formula, angles]
+
+    def _bend(self, land: ShapedLandscape, beat: Span) -> None:
+        run, at, during = self.analysis, self.moments, beat.part(0.35, 0.95)
+        self._note(beat, text("plaids.output"))
+        if film_facts.cuts_off(run):
+            land.water.to(1, during, glide)
+        else:
+            output = run.activate(at.lead_input)
+            land.reshape(output / np.abs(output[run.arithmetic.pairs_on_ring]).max(), during)
+        side = 0.26 * self.safe.height
+        graph = self.enter(Bend(run, self.theme, side), beat.at(0.08), self.safe.point((1, 1)) - 0.55 * side * (1 + 1j))
+        self.drive(graph, graph.bend, Track().to(1, during, glide))
+        self.turn.to(28, beat, glide)
+        self.caption.append(graph)
+
+    def _find_the_ridges(self, land: ShapedLandscape, split: Span, formula: Span) -> None:
+        run, theme, at = self.analysis, self.theme, self.moments
+        (*_, in_sum, other_way), shares = at.lead_parts(run.plaids(run.reference)[at.lead_slot].astype(float))
+        limit = np.abs(in_sum + other_way).max() or 1
+        land.reshape((in_sum + other_way) / limit, split.part(0.15, 0.6))
+        land.water.to(0, split.part(0.15, 0.6))
+        self._note(split, text("plaids.product", share=percent(shares[2:].sum())))
+        land.reshape(in_sum / limit, formula.part(0.45, 0.85))
+        self.turn.to(-20, split.part(0.5).through(formula), glide)
+        self._note(formula, text("plaids.ridges", result=run.arithmetic.line_names[2], share=percent(shares[2])), theme.accent)
+        right, wrong = ("+", "-") if run.arithmetic.direction > 0 else ("-", "+")
+        source = (
+            "2 {{cos alpha : a}} {{cos beta : b}} = \\ "
+            f"{{{{cos(alpha {right} beta) : ridges}}}} + {{{{cos(alpha {wrong} beta) : rest}}}}"
         )
-        name = self.say(f"input to neuron {run.neurons[at.lead_slot]}", across.first(), -440j)
-        if run.arithmetic.multiplies:
-            self.leave(
-                until,
-                self.say(
-                    "in order of logarithm", across.first(), self.counter_at, theme.muted, align="right"
-                ),
-            )
-        signs = (("above zero", theme.positive[-2], 0), ("below zero", theme.negative[-2], -60j))
-        key = [self.say(text, across.at(0.1), 410 + y, colour, align="left") for text, colour, y in signs]
-        self.leave(aside, *key, *self._axes(across.first(), -30j))
-        self.move(plaid, aside, PLACES[2], THIRD)
-        self.move(name, aside, PLACES[2] + BELOW)
-        self.fade(across.part(0.55, 0.7), 0.3, plaid)
-        self.fade(weave.part(0.45, 0.7), 1, plaid)
+        colours = {"a": theme.first, "b": theme.second, "ridges": theme.accent, "rest": theme.muted}
+        self.caption.append(self._formula(formula.at(0.08), source, colours))
 
-        notes: list[Tile | Label] = [name]
-        waves = (
-            (in_a, across.at(0.6), "wave in a", theme.first),
-            (in_b, down.first(), "wave in b", theme.second),
-        )
-        for (values, span, text, colour), place in zip(waves, PLACES, strict=False):
-            notes += [
-                self.enter(self._tile(self._on_ring(values)), span, place, THIRD),
-                self.say(text, span, place + BELOW, colour, bold=True),
-            ]
-            copy = self.add(self._tile(self._on_ring(values)), place, THIRD)
-            self.hide(copy)
-            self.fade(weave.first(0.2), 0.6, copy)
-            self.move(copy, weave.part(0, 0.55), PLACES[2])
-            self.fade(weave.part(0.5, 0.75), 0, copy)
-        plus = self.say("+", down.first(), -310 - 30j, size=88)
-        equals = self.say("≈", weave.first(), 310 - 30j, size=88)
-        share = self.say(
-            f"The two waves hold {percent(shares[:2].sum())} of it", weave.at(0.5), ABOVE, theme.muted
-        )
-        self.leave(until, *notes, plus, equals, share)
-        return plaid
-
-    def _sort(self, plaid: Tile, sort: Span, until: Span) -> Tile:
-        at = self.moments
-        self.move(plaid, sort.part(0, 0.2), STAGE, 1)
-        colours = signed_colours(self.theme, self._on_ring(at.lead_input) / self.limit)
-        goals = self.analysis.arithmetic.places[self.order]
-        shuffle = self.add(Shuffle(self.analysis, self.theme, colours, goals), STAGE)
-        self.reveal(sort.part(0.2, 0.24), shuffle)
-        self.fade(sort.part(0.24, 0.25), 0, plaid)
-        self.drive(
-            shuffle, shuffle.slide, Track().to(1, sort.part(0.25, 0.6)), Track().to(1, sort.part(0.6, 0.92))
-        )
-        if (goals != np.arange(len(goals))).any():
-            lines = (("The same values, reordered", 0), ("to show three slow waves", -70j))
-            self.leave(until, *(self.say(line, sort.at(0.2), ASIDE + y, size=52) for line, y in lines))
-        ordered = self.add(self._tile(self._sorted(at.lead_input)), STAGE)
-        self.reveal(sort.part(0.93), ordered)
-        self.fade(until.first(0.05), 0, shuffle)
-        return ordered
-
-    def _bend(self, plaid: Tile, bend: Span, until: Span) -> None:
-        cut = Track().to(1, bend.part(0.45, 0.88))
-        graph = self.enter(Relu(self.analysis, self.theme), bend.first(), ASIDE - 50j)
-        self.drive(plaid, plaid.bend, cut)
-        self.drive(graph, graph.bend, cut)
-        self.leave(until, graph, *self._axes(bend.first(), STAGE))
-
-    def _split(self, bent: Tile, split: Span, until: Span) -> Tile:
-        theme = self.theme
-        (in_a, in_b, in_sum, _), shares = self.moments.lead_parts(self.moments.lead_input.clip(0))
-        limit = np.abs(in_a + in_b).max() or 1
-        gain = max(int(limit / (np.abs(in_sum).max() or limit)), 1)
-        waves, stripes = (self._tile(self._sorted(part), limit) for part in (in_a + in_b, gain * in_sum))
-        self.move(bent, split.first(0.8), PLACES[0], THIRD)
-        notes = [self.say("output", split.at(0.1), PLACES[0] + BELOW)]
-        pieces = (
-            (waves, shares[:2].sum(), "≈", "the same two waves", theme.ink, split.at(0.2)),
-            (
-                stripes,
-                shares[2],
-                "+",
-                f"stripes in {self.analysis.arithmetic.line_names[2]}" + f", shown ×{gain}" * (gain > 1),
-                theme.accent,
-                split.at(0.45),
-            ),
-        )
-        for (tile, share, sign, text, colour, span), place in zip(pieces, PLACES[1:], strict=True):
-            self.enter(tile, span, place, THIRD)
-            notes.append(self.say(sign, span, place - 310, size=88))
-            notes.append(self.say(text, span, place + BELOW, colour))
-            notes.append(self.say(percent(share), span, place + ABOVE, colour, 72, bold=True))
-        rest = f"Shares of the output’s variance. Other patterns hold {percent(1 - shares[:3].sum())}."
-        notes.append(self.say(rest, split.at(0.62), -430j, theme.muted, 36))
-        self.leave(until, bent, waves, *notes)
-        self.poster_time = split.end - 0.4
-        return stripes
-
-    def _follow_a_stripe(self, stripes: Tile, beat: Span, until: Span) -> None:
-        self.move(stripes, beat.first(0.8), STAGE, 1)
-        line = self.add(SameSum(self.analysis, self.theme, self.order), STAGE)
-        self.reveal(beat.after(0.8).first(0.3), line)
-        self.drive(line, line.slide, Track(0.1).to(0.9, beat.part(0.15, 0.95), glide))
-        self.leave(until, stripes, line)
-
-    def _pool(self, beat: Span, until: Span) -> None:
+    def _pool(self, land: ShapedLandscape, beat: Span) -> None:
         run, theme, k = self.analysis, self.theme, self.moments.plaid_clock
         counts, pools = run.pools(k)
-        order = run.number_order(k, self.staging.natural_order)
-        shades = pools[:, order][:, :, order] / np.abs(pools).max((1, 2), keepdims=True).clip(1e-12)
         shares = [fourier.plaid_parts(run.arithmetic, pool, k)[1][2] for pool in pools]
-        tile = self.enter(Tile(run, theme, shades[0]), beat.first(), STAGE, rise=0)
-        column = ASIDE - STAGE.real
-        tile.label(
-            f"Clock {k}’s vote for {run.answer}, for every {run.arithmetic.words.noun}",
-            column + 230j,
-            size=42,
-        )
-        count = tile.label("", column + 110j, theme.ink, 96, bold=True)
-        share = tile.label("", column - 70j, theme.accent, 96, bold=True)
+        land.reshape(pools[0] / np.abs(pools[0]).max(), beat.part(0, 0.15))
+        first = len(land.shapes) - 1
+        for pool, span in zip(pools[1:], beat.part(0.2, 0.8).split(len(pools) - 1), strict=True):
+            land.reshape(pool / (np.abs(pool).max() or 1), span, steady)
+        self.turn.to(-32, beat, glide)
+        self._note(beat, text("plaids.vote", clock=values.clock(run), k=k, answer=run.answer))
+        corner = self.safe.point((1, 1))
+        count = self.say("", beat.at(0.1), corner - 40j, theme.ink, 80, "right", bold=True)
+        share = self.say("", beat.at(0.1), corner - 128j, theme.accent, 64, "right", bold=True)
 
-        def add_up(stage: float) -> None:
-            tile.put(np.clip(1 - np.abs(stage - np.arange(len(counts))), 0, 1) @ shades.transpose(1, 0, 2))
-            count.write(f"{counts[round(stage)]} neuron{'s' * int(counts[round(stage)] != 1)}")
-            share.write(f"{percent(shares[round(stage)])} stripes")
+        def tally(stage: float) -> None:
+            reached = int(np.clip(round(stage) - first, 0, len(counts) - 1))
+            count.write(text("network.neurons", count=int(counts[reached])))
+            share.write(text("plaids.ridge_share", share=percent(shares[reached])))
 
-        self.drive(tile, add_up, Track().to(len(counts) - 1, beat.part(0.12, 0.72), steady))
-        self.leave(until, tile)
+        self.drive(count, tally, land.stage)
+        self.caption += [count, share]
 
-    def _wall(self, beat: Span) -> None:
-        run = self.analysis
-        plaids = self.add(Plaids(run, self.theme, 1728, 850, self.staging.natural_order), -50j)
-        self.reveal(beat.first(0.1), plaids)
-        for i, span in enumerate(beat.part(0.03, 0.6).split(len(plaids.maps))):
-            self.reveal(span, plaids.maps[i], *plaids.captions[i : i + 1])
-        tuned = f"{run.measures.single_frequency_neurons[run.reference]} of {run.settings.neurons}"
-        self.say(f"{tuned} are tuned to one clock", beat.at(0.5), self.counter_at, align="right")
+    def _walk_a_ridge(self, land: ShapedLandscape, beat: Span, until: Span) -> None:
+        self.leave(beat, *self.caption, *self.axes)
+        self.turn.to(14, beat, glide)
+        walker = self.enter(SameSum(land, self.safe.point((-1, 1)) - self.ground.centre), beat.at(0.06), self.ground.centre, rise=0)
+        self.drive(walker, lambda share, _: walker.walk(share), Track(0.1).to(0.9, beat.part(0.1, 0.95), glide), self.turn)
+        self.leave(until, walker)
+        self.poster_time = beat.end
+
+    def _flatten(self, land: ShapedLandscape, during: Span) -> None:
+        """Back to our one neuron, as its tile on the wall shows it."""
+        land.reshape_as_tile(during)
+        self.tilt.to(0, during)
+        self.turn.to(0, during)
+        self.near.to(1, during)
+
+    def _pull_back(self, beat: Span) -> None:
+        run, theme = self.analysis, self.theme
+        wall = Wall(run, theme, self.safe.width, self.safe.height)
+        with self.zoom(beat.part(0.2, 0.8), self.square, wall.tile(self.neuron)):
+            self.add(wall, 0)
+            self.reveal(beat.at(0.72), *wall.captions)

@@ -2,70 +2,61 @@
 
 from collections.abc import Sequence
 
-from ..engine.cues import Span, Track
-from ..panels import Clocks, Curves, Plaids, Spectrum, Table
-from ..panels.panel import Panel
-from ..storyboard import Storyboard
+from ...core.layout import Box
+from ...story.words import text
+from ..engine.cues import Span, Track, glide
+from ..panels import Clocks, Curves, Landscape, Table
+from .journey import ZOOM, Journey
 
 
-class Replay(Storyboard):
-    def open_phase(self, name: str, kicker: str, title: Span, first_beat: Span) -> tuple[int, int]:
+class Replay(Journey):
+    def open_phase(self, name: str, title: Span) -> tuple[int, int]:
         """Returns the phase's first and last checkpoint."""
-        first, last = self.moments.phase(name)
-        self.open_with(name.capitalize(), title, self.theme.phase(name), kicker)
-        self.start_at(self.analysis.steps[first])
-        self.keep_time(first_beat.first())
-        return first, last
+        self.open_on_map(self.theme.phase(name))
+        self.count_steps(self.lead_in)
+        self.phase_bar = self.mark_phases(title.last(0.4 * ZOOM))
+        self.stage = self.safe.inset(top=64, bottom=96)
+        left, self.beside = self.stage.columns(1, 1.45, gap=36)
+        side = left.inset(bottom=56).side
+        self.square = Box(left.centre + 26j, side, side)
+        return self.moments.phase(name)
 
-    def chart(
-        self,
-        measures: Sequence[str],
-        last: int,
-        during: Span,
-        width: float,
-        title: str = "Loss",
-        *drawn: Track,
-    ) -> Curves:
-        """Curves from step 0 to checkpoint `last`, against the left margin."""
+    def chart(self, box: Box, measures: Sequence[str], last: int, *drawn: Track) -> Curves:
+        """Curves from step 0 to checkpoint `last`."""
         run = self.analysis
-        chart = Curves(run, self.theme, measures, width, 620, (0, run.steps[last]), title)
-        self.follow(chart, during.first(), width / 2 - 765 + 5j, *drawn)
-        return chart
+        chart = Curves.within(run, self.theme, box, measures, steps=(0, run.steps[last]))
+        return self.follow(chart, None, None, *drawn)
 
-    def table(self, during: Span) -> Table:
-        table = Table(self.analysis, self.theme, 480)
-        self.follow(table, during.first(), 620 + 5j)
+    def table(self) -> Table:
+        table = self.follow(Table(self.analysis, self.theme, self.square.side, axes=False), None, self.square.centre)
         table.key()
         return table
 
-    def look_inside(self, during: Span, plaids_at: float = 0) -> list[Panel]:
-        """The clocks, and under each a neuron of its own if a featured one has its frequency.
+    def landscape(self, box: Box, orbit: Span) -> Landscape:
+        """The lead neuron, slowly turning."""
+        run = self.analysis
+        land = Landscape(run, self.theme, box.width, box.height, natural=self.staging.natural_order)
+        self.follow(land, None, box.centre)
+        self.drive(land, lambda turn: land.view(turn=turn, zoom=1.08), Track(18.0).to(40, orbit, glide))
+        name = text("plaids.input", neuron=run.neurons[self.moments.lead_slot])
+        land.label(name, box.point((-1, 1)) - box.centre + 30j, size=36, align="left")
+        return land
 
-        A run without clocks shows its spectrum in their place.
-        """
-        run, theme = self.analysis, self.theme
-        if not run.clocks:
-            bars, wall = (
-                Spectrum(run, theme, 1620, 260),
-                Plaids(run, theme, 1728, 340, self.staging.natural_order),
-            )
-            self.follow(bars, during.first(), 40 + 200j)
-            self.follow(wall, during.at(plaids_at), -205j)
-            return [bars, wall]
-        clocks = Clocks(run, theme, 1728, 370)
-        self.follow(clocks, during.first(), 170j)
-        self.admit_hindsight(clocks, 215j)
-        slots, side = list(range(len(run.neurons))), min(0.85 * clocks.side, 290)
-        panels = []
-        for k, centre in zip(run.clocks[: len(slots)], clocks.centres, strict=False):
-            slot = next((slot for slot in slots if run.plaid_frequency(slot) == k), slots[-1])
-            slots.remove(slot)
-            plaid = Plaids(run, theme, side, 340, self.staging.natural_order, slots=[slot])
-            self.follow(plaid, during.at(plaids_at), centre.real - 205j)
-            panels.append(plaid)
-        return [clocks, *panels]
+    def clocks(self, box: Box, frequencies: Sequence[int]) -> Clocks:
+        run, (dials, note) = self.analysis, box.rows(10, 1, gap=8)
+        clocks = self.follow(Clocks(run, self.theme, dials.width, dials.height, frequencies), None, dials.centre)
+        self.hide(*(part for clock in clocks.clocks for part in (clock.ring, *clock.pointer)))
+        hindsight = text("circuit.directions", step=run.steps[run.reference])
+        clocks.label(hindsight, note.centre - dials.centre, size=28, width=box.width)
+        return clocks
 
-    def admit_hindsight(self, clocks: Clocks, at: complex) -> None:
-        clocks.label(
-            f"Seen along the directions in use at step {self.analysis.steps[self.analysis.reference]:,}", at
-        )
+    def look_inside(self, beat: Span, frequencies: Sequence[int]) -> tuple[Box, Clocks | None]:
+        """The landscape beside these clocks, as far as the run has them. Returns the clocks' place too."""
+        run = self.analysis
+        wide, narrow = self.stage.columns(2.1, 1, gap=40)
+        has_clocks = run.has("keys", "embedding")
+        if run.has("neurons"):
+            self.landscape(wide, beat)
+        else:
+            self.follow(Table(run, self.theme, wide.side, axes=False), None, wide.centre)
+        return narrow, self.clocks(narrow, frequencies) if has_clocks else None

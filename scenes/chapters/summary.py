@@ -1,76 +1,83 @@
 """The phases on one timeline, then the recipe and the credit."""
 
-from ...analysis.phases import Outcome
-from ...story.labels import capitalised, percent
+from collections.abc import Callable
+
+from ...core.layout import Box
 from ...story.warp import slow_start
-from ..engine.cues import Span, Track
-from ..panels import Clocks, Curves, Plaids, Spectrum
-from ..panels.panel import Panel
-from ..storyboard import Storyboard
+from ...story.words import term, text
+from ..engine.cues import Span, Track, glide
+from ..panels import Curves, Landscape, Table, Wall
+from ..props.titles import Credit
+from .journey import Journey
 
 
-class Summary(Storyboard):
+class Summary(Journey):
+    chapter = "summary"
+
     def construct(self) -> None:
         run = self.analysis
         title, *told, credit = self.beats("title first second third credit")
-        explained = run.story.outcome == Outcome.GROKKED and run.story.phase("circuit formation")
-        lesson = "Grokking only looks sudden" if explained else run.story.outcome.capitalize()
-        self.open_with("The whole run", title, kicker=lesson)
-        (self._timeline if run.can_replay else self._finished_model)(told, credit)
-        self.poster_time = told[-1].end - 0.4
-        self._credit(credit)
+        self.open_on_map()
+        with self.dive(title, "neurons"):
+            if run.has("logits") and run.can_replay:
+                self.train_to(run.steps[0], title.part(0.2, 0.7))
+                self._timeline(told)
+            else:
+                self._finished_model(told[0].through(told[-1]))
+        self.poster_time = told[-1].end
+        with self.travel(credit):
+            self._credit(credit)
 
-    def _finished_model(self, told: list[Span], until: Span) -> None:
-        run, theme = self.analysis, self.theme
-        top = Clocks(run, theme, 1728, 400, finished=True) if run.clocks else Spectrum(run, theme, 1620, 260)
-        self.enter(top, told[0].first(), (0 if run.clocks else 40) + 185j)
-        wall = self.add(Plaids(run, theme, 1728, 400, self.staging.natural_order), -250j)
-        for i, span in enumerate(told[0].part(0.5).through(told[-1].part(0, 0.7)).split(len(wall.maps))):
-            self.reveal(span, wall.maps[i], *wall.captions[i : i + 1])
-        step = self.say(run.at_step(run.reference), told[0].first(), self.counter_at, align="right")
-        self.leave(until, top, wall, step)
+    def _finished_model(self, during: Span) -> None:
+        run, theme, safe = self.analysis, self.theme, self.safe
+        if run.has("neurons"):
+            wall = self.add(Wall(run, theme, safe.width, safe.height), 0)
+            self.drive(wall, wall.sort, Track().to(1, during, glide))
+            self.reveal(during.last(), *wall.captions)
+        elif run.has("logits"):
+            self.follow(Table(run, theme, 0.9 * safe.side), None, 0)
+        else:
+            chart = self.add(Curves.within(run, theme, safe))
+            self.drive(chart, chart.show, Track(chart.first).to(chart.last, during, glide))
 
-    def _timeline(self, told: list[Span], until: Span) -> None:
+    def _timeline(self, told: list[Span]) -> None:
         run, theme, at = self.analysis, self.theme, self.moments
-        measures = ("test_loss", "restricted_loss" if run.key_frequencies else "train_loss")
-        chart = Curves(run, theme, measures, 1440, 320, (0, run.steps[at.settled]), numbers=False)
-        self.follow(chart, told[0].first(), -50 + 165j)
-        phases, cards = run.story.phases[:3], []
+        above, below = self.safe.rows(1.55, 1, gap=10)
+        measures = ("test_loss", "all_pairs_loss" if not run.has("split") else "restricted_loss" if run.has("keys") else "train_loss")
+        chart = Curves.within(run, theme, below, measures, steps=(0, run.steps[at.settled]), numbers=False)
+        self.follow(chart, None)
+        phases = run.story.phases[:3]
         spans = told if len(phases) == 3 else told[0].through(told[-1]).split(len(phases))
-        for i, (phase, span) in enumerate(zip(phases, spans, strict=True)):
+        for phase, span, box in zip(phases, spans, above.columns(*[1] * len(phases), gap=10), strict=True):
             end = run.steps[at.settled] if phase is phases[-1] else phase.end
-            self.train_to(end, span.part(0, 0.9), *([] if i else [slow_start]))
-            card = self.enter(Panel(run, theme), span.at(0.15), 590 * (i - (len(phases) - 1) / 2) - 285j)
-            card.label(phase.name, 175j, theme.phase(phase.name), 44, bold=True)
+            self.train_to(end, span.part(0, 0.9), slow_start if phase is phases[0] else glide)
             shown = run.steps[at.freeze] if phase.name == "circuit formation" else self.stored(phase.end)
-            card.add(self.emblem(270).show(shown).shift(card.anchor.place(-125 - 8j)))
-            plaid = Plaids(run, theme, 220, 220, self.staging.natural_order, False, [at.lead_slot]).show(
-                shown
-            )
-            card.add(plaid.shift(card.anchor.place(130 - 8j)))
-            card.label(f"at step {shown:,.0f}", -172j)
-            spot = float(chart.x(shown))
-            self.reveal(span.at(0.5), chart.shape(theme.phase(phase.name), 3).lines(spot - 160j, spot + 160j))
-            cards.append(card)
-        self.leave(until, chart, *cards)
+            name, picture, step = box.rows(1, 7, 0.8, gap=0)
+            arrival = told[0].first(1e-3) if phase is phases[0] else span.first()
+            seen = Track(self.stored(phase.start)).to(shown, span.part(0, 0.9), glide)
+            card = self._portrait(picture, seen)
+            heading = self.add(self.label(term(phase.name), theme.phase(phase.name), 52, bold=True), name.centre)
+            self.say(text("summary.at_step", step=int(shown)), span.at(0.8), step.centre, theme.muted, 32)
+            if phase is not phases[0]:
+                self.reveal(arrival, card, heading)
+
+    def _portrait(self, box: Box, step: Callable[[float], float], zoom: float = 1.1) -> Landscape | Table:
+        run = self.analysis
+        if run.has("neurons"):
+            picture = Landscape(run, self.theme, box.width, box.height, natural=self.staging.natural_order).view(zoom=zoom)
+        else:
+            picture = Table(run, self.theme, 0.9 * box.side, axes=False)
+        self.drive(self.add(picture, box.centre), picture.show, step)
+        return picture
 
     def _credit(self, beat: Span) -> None:
-        run, theme, s = self.analysis, self.theme, self.analysis.settings
-        emblem = self.enter(self.emblem(680), beat.first(), 520 - 30j)
-        self.drive(emblem, emblem.show, Track(run.steps[0]).to(run.steps[run.reference], beat.part(0, 0.9)))
-        recipe = (
-            f"{capitalised(run.arithmetic.formula)}, {percent(run.trained.mean())} for training",
-            f"One {s.heads}-head layer: width {s.d_model}, {s.neurons} neurons",
-            capitalised(run.recipe),
-        )
-        self.say("This run", beat.first(), -864 + 270j, theme.muted, align="left")
-        for i, line in enumerate(recipe):
-            self.say(line, beat.at(0.05 + 0.08 * i), -864 + (200 - 66 * i) * 1j, size=44, align="left")
-        source = (
-            ("The method", theme.muted, 40, -90j),
-            ("Progress measures for grokking", theme.ink, 46, -160j),
-            ("via mechanistic interpretability", theme.ink, 46, -222j),
-            ("Nanda, Chan, Lieberum, Smith and Steinhardt, ICLR 2023", theme.muted, 38, -290j),
-        )
-        for text, colour, size, y in source:
-            self.say(text, beat.at(0.3), -864 + y, colour, size, "left", bold=colour == theme.ink)
+        run = self.analysis
+        words, picture = self.safe.columns(1, 1.4, gap=20)
+        credit = Credit(run, self.theme, words)
+        self.add(credit, -0.5j * (words.height - credit.height))
+        credit.add_logo(self.safe.point((1, -1)) + 0.5j * (words.height - credit.height))
+        if run.has("logits"):
+            seen = Track(float(run.steps[self.moments.fitted])).to(float(run.steps[run.reference]), beat.part(0.1, 0.9), slow_start)
+            portrait = self._portrait(picture, seen, 1.05)
+            if isinstance(portrait, Landscape):
+                self.drive(portrait, lambda turn: portrait.view(turn=turn), Track(5.0).to(36, beat, glide))

@@ -1,97 +1,111 @@
-"""Clock arithmetic in one example, the table of sums, and the network."""
+"""Clock arithmetic in one example, the table of sums, and the network with that sum flowing through it."""
+
+import re
 
 import numpy as np
 
+from ...core.layout import Box
+from ...story.words import text
 from ..engine.cues import Span, Track, steady
-from ..panels import Scores, Table
+from ..panels import Table
 from ..panels.panel import Panel
 from ..props.hours import Hours
 from ..props.lens import Lens
-from ..props.network import Network
-from ..storyboard import Storyboard
+from .journey import ZOOM, Journey
 
 
-class Task(Storyboard):
+class Task(Journey):
+    chapter = "task"
+
     def construct(self) -> None:
-        run, theme, (a, b) = self.analysis, self.theme, self.analysis.pair
-        words = run.arithmetic.words
-        title, clock, add, land, table, split, ours, network = self.beats(
-            "title clock add land table split ours network"
-        )
-        self.open_with(
-            "The task", title, kicker=words.subject.capitalize() + " on a clock" * run.arithmetic.has_rule
-        )
+        title, table, network, flow = self.beats("title table network flow")
+        left, right = self.safe.columns(1.1, 1, gap=70)
+        side = left.inset(left=66, top=56, bottom=40).side
+        square = Box(left.centre + 30 - 10j, side, side)
+        above, below = right.rows(1, 3.6, gap=16)
 
-        hours = self.enter(Hours(run, theme), clock.first(), -45j)
-        self.move(hours, clock.last(0.7), -400 - 45j)
-        legs = clock.part(0, 0.85), add.part(0.05, 0.4), add.part(0.5).through(land.part(0, 0.3))
+        self.open_on_map()
+        with self.dive(title, "table", square):
+            equation = self._pose_the_sum(right, above, table)
+            sums = self.add(Table(self.analysis, self.theme, side), square.centre)
+            if self.beat("clock"):
+                self._count_on_a_clock(equation, sums, square, table)
+            self._tabulate(sums, square, below, table)
+        self._meet_the_network(square, network, flow)
+        self.close(None)
+
+    def _pose_the_sum(self, box: Box, later: Box, table: Span) -> Panel:
+        run, theme = self.analysis, self.theme
+        equation = self.add(Panel(run, theme), box.centre + 30j)
+        colours = {"{a}": theme.first, "{b}": theme.second}
+        pieces = [piece for piece in re.split(r"\s+", run.arithmetic.words.pattern) if piece]
+        parts = [(piece.format(a=run.pair[0], b=run.pair[1]), colours.get(piece, theme.ink)) for piece in pieces]
+        parts += [(run.arithmetic.words.equals, theme.ink), (str(run.answer), theme.accent)]
+        size = min(132, 1.75 * box.width / sum(len(words) + 0.5 for words, _ in parts))
+        *_, answer = equation.phrase(parts, size=size)
+        modulo = [equation.label(text("task.modulo", p=run.modulus), -0.9j * size, size=56)] if run.arithmetic.is_modular else []
+        if land := self.beat("land"):
+            mark = equation.label("?", answer.at, theme.muted, size, "left", bold=True)
+            self.fade(land.at(0.2), 0, mark)
+            self.reveal(land.at(0.35), answer, *modulo)
+        self.move(equation, table.first(1), later.centre + 30j, 0.66)
+        return equation
+
+    def _count_on_a_clock(self, equation: Panel, sums: Table, square: Box, table: Span) -> None:
+        run = self.analysis
+        clock, add, land = self.beats("clock add land")
+        hours = self.add(Hours(run, self.theme, square.side), square.centre)
+        legs = add.part(0.05, 0.4), add.part(0.5).through(land.part(0, 0.3))
         self.drive(hours, hours.walk, *(Track().to(1, leg) for leg in legs))
-        self.reveal(add.first(), hours.hand, hours.count)
         self.reveal(land.at(0.3), hours.landing)
 
-        equation = self.add(Panel(run, theme), 440 + 20j)
-        parts = [
-            (str(a), theme.first),
-            (words.sign, theme.ink),
-            (str(b), theme.second),
-            (words.equals, theme.ink),
-        ]
-        first, plus, second, equals, answer = equation.phrase(
-            [*parts, (str(run.answer), theme.accent)], size=112
-        )
-        self.reveal(add.at(0.05), first)
-        self.reveal(add.at(0.45), plus, second)
-        self.reveal(land.at(0.3), equals, answer, equation.label(f"modulo {run.modulus}", -112j, size=56))
+        # The clock's dots become the row of the table that holds our sum.
+        firsts = [int((run.answers[:, run.pair[1]] == n).argmax()) for n in range(run.modulus)]
+        hours.row = np.array([sums.position(a, run.pair[1]) for a in firsts])
+        self.drive(hours, hours.unroll, Track().to(1, clock, steady), Track().to(1, table.part(0, 0.36), steady))
+        self.fade(table.part(0, 0.15), 0, *hours.face, hours.landing)
+        self.reveal(table.part(0, 0.25), sums)
+        self.fade(table.part(0.36, 0.46), 0, hours)
 
-        self.leave(table, hours)
-        self.move(equation, table.first(1), 450 + 345j, 0.6)
-        self._tabulate(table, split, ours, network)
-        self.leave(network, equation)
-        self._introduce(network)
-        self.poster_time = ours.end - 0.4
-
-    def _tabulate(self, table: Span, split: Span, ours: Span, until: Span) -> None:
+    def _tabulate(self, sums: Table, square: Box, beside: Box, table: Span) -> None:
         run, theme, p = self.analysis, self.theme, self.analysis.modulus
-        sums = self.enter(Table(run, theme), table.first(), -455 - 40j)
+        split, ours = self.beat("split"), self.beat("ours")
         a, b = np.indices((p, p))
-        by_answer = theme.number_colours(p)[run.answers]
+        by_answer = np.where(run.arithmetic.present[..., None], theme.number_colours(p)[run.answers], sums.dark)
         by_split = np.where(run.trained[..., None], sums.lit, sums.dark)
 
         def paint(filled: float, divided: float) -> None:
-            def front(share: float) -> np.ndarray:
-                return np.clip(share * 5 - 2 * (a + b) / p, 0, 1)[..., None]
+            colours = sums.dark + (by_answer - sums.dark) * _front(filled, np.abs(b - run.pair[1]) / p)
+            sums.cells.paint(colours + (by_split - colours) * _front(divided, (a + b) / (2 * p)))
 
-            colours = sums.dark + (by_answer - sums.dark) * front(filled)
-            sums.cells.paint(colours + (by_split - colours) * front(divided))
+        filled = Track().to(1, table.part(0.3, 0.8), steady) if self.beat("clock") else Track(1.0)
+        self.drive(sums, paint, filled, Track().to(1, split.part(0.05, 0.5)) if split else Track())
 
-        self.drive(sums, paint, Track().to(1, table.part(0, 0.6)), Track().to(1, split.part(0.05, 0.5)))
+        lens = self.enter(Lens(run, theme, beside), table.at(0.5), 0)
+        corner, opposite = (square.centre + sums.position(*cell) for cell in lens.corners)
+        lens.shape(theme.background, 9).boxes(corner, opposite)
+        lens.shape(theme.ink, 4).boxes(corner, opposite)
+        ends = [lens.window.point((-1, side)) - 76 for side in (1, -1)]
+        lens.shape(theme.ink, 2, 0.7).lines([complex(opposite.real, corner.imag), opposite], ends)
+        self.hide(*lens.trained, *lens.kept_back, lens.ours)
+        if split and ours:
+            self.fade(split.part(0.2, 0.4), 0, *lens.answers)
+            self.reveal(split.part(0.3, 0.5), *lens.trained)
+            self.reveal(split.part(0.6, 0.8), *lens.kept_back)
+            self.reveal(ours.first(), lens.ours)
+            self.drive(lens, lens.close_in, Track().to(1, ours.first(1.2)))
 
-        lens = self.enter(Lens(run, theme), table.at(0.4), 470 - 85j)
-        corner, opposite = (sums.position(*cell) for cell in lens.corners)
-        frame = sums.shape(theme.ink, 3).boxes(corner, opposite)
-        reach = 925 - 45j - lens.size.real / 2 - 76
-        ends = [reach + lens.size.imag / 2 * 1j, reach - lens.size.imag / 2 * 1j]
-        rays = sums.shape(theme.ink, 2, 0.5).lines([complex(opposite.real, corner.imag), opposite], ends)
-        self.reveal(table.at(0.4), frame, rays)
-        self.fade(split.part(0.2, 0.4), 0, *lens.answers)
-        self.reveal(split.part(0.3, 0.5), *lens.trained)
-        self.reveal(split.part(0.6, 0.8), *lens.kept_back)
-        self.reveal(ours.first(), lens.ours)
-        self.drive(lens, lens.close_in, Track().to(1, ours.first(1.2)))
-        self.leave(until, sums, lens)
+    def _meet_the_network(self, square: Box, network: Span, flow: Span) -> None:
+        run = self.analysis
+        self.return_to_map(network.first(ZOOM), "table", square, self.send_through(flow.part(0, 0.97)))
+        self.poster_time = flow.end
+        if run.has("weights"):
+            count = text("network.weights", count=run.parameters)
+            weights = self.say(count, network.at(0.6), self.heading_at, self.theme.accent, 56, "left", True)
+            self.pin(weights)
+            self.fade(flow.at(0.3), 0, weights)
 
-    def _introduce(self, beat: Span) -> None:
-        run, theme = self.analysis, self.theme
-        network = self.enter(Network(run, theme), beat.first(), -20j)
-        for group, span in zip(network.layers, beat.part(0, 0.3).split(len(network.layers)), strict=True):
-            self.reveal(span, *group)
-        self.hide(network.weights)
-        self.fade(beat.at(0.36), 1, network.weights)
-        self.fade(beat.at(0.58), 0, network.weights)
-        self.drive(network, network.pulse, Track().to(1, beat.part(0.58, 0.85), steady))
-        scores = Scores(run, theme, 500)
-        scores.gain = 190 / np.abs(scores.series[0]).max()
-        self.enter(scores, beat.at(0.25), 600 - 20j)
-        self.drive(
-            scores, lambda grown: scores.put(scores.series[0] * grown), Track().to(1, beat.part(0.82, 0.95))
-        )
+
+def _front(share: float, lateness: np.ndarray) -> np.ndarray:
+    """[a, b, 1]: how far a change that sweeps across the table has come at each cell."""
+    return np.clip(share * 6 - 5 * lateness, 0, 1)[..., None]

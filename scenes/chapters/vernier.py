@@ -1,113 +1,132 @@
-"""One clock cannot tell neighbours apart. The votes of several, added up, leave one answer."""
+"""Into the scores: one clock cannot tell neighbours apart. The votes of several leave one answer."""
 
 import numpy as np
 
-from ...core.layout import spread
-from ..engine.cues import Span, Track, steady
-from ..panels import Clock, Scores
+from ...analysis.results import MAX_CLOCKS
+from ...core.layout import Box, spread
+from ...story import values
+from ...story.words import text
+from ..engine.cues import Span, Track, ease, steady
+from ..panels import Clock, Formula, Scores
 from ..panels.panel import Panel
-from ..storyboard import Storyboard
+from .journey import ZOOM, Journey
 
-WIDTH, MIDDLE = 1500, 105
-ROWS_TOP, ROWS_HEIGHT, TOTAL = 395, 440, -270j
+NAME_WIDTH = 190
 
 
-class Vernier(Storyboard):
+class Vernier(Journey):
+    chapter = "vernier"
+
     def construct(self) -> None:
-        title, vote, rivals, others, add, winner = self.beats("title vote rivals others add winner")
-        self.open_with("Many clocks, one answer", title, kicker="The vernier trick")
-        self._one_clock(vote, rivals, others)
-        self._all_clocks(others, add, winner)
+        title, vote, rivals, others, add, winner, formula = self.beats("title vote rivals others add winner formula")
+        self.upper, self.lower = self.safe.inset(left=NAME_WIDTH, bottom=40).rows(1.45, 1, gap=16)
+        names, waves = self._votes()
+        rows = self.upper.rows(*[1] * max(len(waves), 2), gap=6)
 
-    def _one_clock(self, vote: Span, rivals: Span, until: Span) -> None:
+        self.open_on_map()
+        with self.dive(title, "scores"):
+            chart = self._one_clock(waves[0], vote, rivals)
+        with self.zoom(others.first(ZOOM), chart, Box(rows[0].centre, rows[0].width, 0.1 * rows[0].height)):
+            bands = self._stack(names, waves, rows, others)
+            self._add_up(waves, bands, add, winner)
+            self._write_it_down(bands, formula)
+        self.close("scores")
+
+    def _votes(self) -> tuple[list[str], np.ndarray]:
+        """A row for each clock, the lead first. The last row sums any that there is no room for."""
+        run, lead = self.analysis, self.moments.lead_clock
+        ks = sorted(run.key_frequencies, key=lambda k: k != lead)
+        waves = run.logit_waves(run.reference)[[run.key_frequencies.index(k) for k in ks]]
+        names = [text("panels.clock", clock=values.clock(run), k=k) for k in ks]
+        if len(ks) > MAX_CLOCKS:
+            names[MAX_CLOCKS - 1 :] = [text("vernier.rest", count=len(ks) - MAX_CLOCKS + 1)]
+        return names, np.add.reduceat(waves, range(len(names)))
+
+    def _one_clock(self, votes: np.ndarray, vote: Span, rivals: Span) -> Box:
+        """The clock's dots fly to the tips of their votes. Returns where the bars are."""
         run, theme, k = self.analysis, self.theme, self.moments.lead_clock
-        votes = run.logit_waves(run.reference)[run.key_frequencies.index(k)]
-        clock = self.enter(Clock(run, theme, k, side=460, radius=190), vote.first(), -580 - 20j)
-        clock.label(f"frequency {k}", -305j)
-        places, strength = clock.places[run.reference], votes / np.abs(votes).max()
-        swell = Track().to(1, vote.part(0.15, 0.5))
-        self.drive(clock, lambda share: clock.dots.put(places, 1 + 0.65 * share * strength), swell)
-
-        scores = self.enter(
-            Scores(run, theme, 1080, 210 / np.abs(votes).max(), theme.restricted), vote.at(0.2), 320 - 20j
-        )
-        order = run.arithmetic.places / run.modulus
-        sweep = Track().to(1, vote.part(0.25, 0.95), steady)
-        self.drive(scores, lambda share: scores.put(votes * np.clip((share * 1.2 - order) * 5, 0, 1)), sweep)
-        scores.number(-255j)
-        scores.label(
-            "votes for each possible answer" + ", in order of logarithm" * run.arithmetic.multiplies, -305j
-        )
+        dial, chart = self.safe.columns(1, 1.7, gap=20)
+        strength, height = votes / np.abs(votes).max(), 0.32 * chart.height
+        scores = self.add(Scores(run, theme, chart.width - 20, height, theme.restricted), chart.centre)
+        scores.number(-1j * (height + 46))
+        across = "vernier.by_logarithm" if run.arithmetic.is_logarithmic else "vernier.votes"
+        scores.label(text(across), -1j * (height + 104), size=36).squeeze(chart.width)
+        if not run.has("embedding"):
+            self.drive(scores, lambda share: scores.put(strength * share), Track().to(1, vote.part(0, 0.6)))
+        else:
+            clock = self.add(Clock(run, theme, k, dial.side, 0.37 * dial.side), dial.centre)
+            clock.label(text("panels.frequency", k=k), -0.58j * dial.side, size=40)
+            self._cast_votes(clock, scores, strength, chart.centre - dial.centre, vote)
 
         named = np.array([run.answer, *self.moments.neighbours()])
-        xs = spread(scores.feet[named], 84, -540, 540)
-        # On the dial they sit side by side, so their labels fan out.
-        toward = places[named].mean() / abs(places[named].mean())
-        fan = toward * np.exp(1j * spread(np.angle(places[named] / toward), 0.3, -np.pi, np.pi))
-        spans = [rivals.at(0.05), rivals.at(0.45), rivals.at(0.55)]
-        for n, x, out, span in zip(named, xs, fan, spans, strict=True):
-            colour, top = theme.accent if n == run.answer else theme.ink, scores.gain * votes[n] + 8
-            pin = scores.shape(colour, 2).lines(scores.feet[n] + 1j * top, x + 250j)
-            self.reveal(span, pin, scores.label(str(n), x + 284j, colour, 48, bold=True))
-            pin = clock.shape(colour, 2).lines(places[n], 226 * out)
-            self.reveal(span, pin, clock.label(str(n), 254 * out, colour, 36, bold=True))
-        self.fade(rivals.first(), 0, clock.ring)
-        self.leave(until, clock, scores)
+        xs = spread(scores.feet[named], 100, -chart.width / 2, chart.width / 2)
+        for n, x, share in zip(named, xs, (0.05, 0.45, 0.55), strict=True):
+            colour = theme.accent if n == run.answer else theme.ink
+            pin = scores.shape(colour, 3).lines(scores.feet[n] + 1j * (height * strength[n] + 14), x + 1j * (height + 66))
+            self.reveal(rivals.at(share), pin, scores.label(str(n), x + 1j * (height + 108), colour, 60, bold=True))
+        return Box(chart.centre, chart.width, 0.1 * chart.height)
 
-    def _all_clocks(self, others: Span, add: Span, winner: Span) -> None:
-        run, theme = self.analysis, self.theme
-        waves, names = run.wave_rows(run.reference), [f"clock {k}" for k in run.key_frequencies]
-        if len(names) > len(waves):
-            names[len(waves) - 1 :] = ["the rest"]
-        pitch = min(ROWS_HEIGHT / len(waves), 170)
-        gain, levels = (
-            0.46 * pitch / np.abs(waves).max(),
-            1j * (ROWS_TOP - pitch * (np.arange(len(waves)) + 0.5)),
-        )
+    def _cast_votes(self, clock: Clock, scores: Scores, strength: np.ndarray, apart: complex, vote: Span) -> None:
+        run = self.analysis
+        homes, tips = clock.places[run.reference], apart + scores.feet + 1j * scores.gain * strength
+        fliers, late = clock.number_dots(0.8 * clock.dots.radius), run.arithmetic.places / run.modulus
 
-        beam = self.add(Panel(run, theme), MIDDLE)
-        total = Scores(run, theme, WIDTH, 175 / np.abs(waves.cumsum(0)).max(), theme.weights)
+        def cast(swell: float, share: float) -> None:
+            clock.dots.put(homes, 1 + 0.7 * swell * strength)
+            flown = np.array([ease(x) for x in np.clip(2 * share - late, 0, 1)])
+            fliers.put(homes + (tips - homes) * flown, np.minimum(5 * flown, 1))
+            scores.put(strength * np.clip(5 * flown - 4, 0, 1))
+
+        self.drive(clock, cast, Track().to(1, vote.part(0, 0.25)), Track().to(1, vote.part(0.2, 0.98), steady))
+
+    def _stack(self, names: list[str], waves: np.ndarray, rows: list[Box], others: Span) -> list[Scores]:
+        run, theme, bands = self.analysis, self.theme, []
+        sizes = np.abs(waves).max(1)
+        for name, wave, size, row, span in zip(names, waves, sizes, rows, others.part(0.1, 0.9).split(len(waves)), strict=False):
+            # The sum of the rest dwarfs any one clock, and has a scale of its own.
+            gain = 0.5 * row.height / max(size, sizes[: MAX_CLOCKS - 1].max())
+            band = Scores(run, theme, row.width, gain, theme.restricted).put(wave)
+            band.label(name, -row.width / 2 - NAME_WIDTH, theme.restricted, 40, "left").squeeze(NAME_WIDTH - 12)
+            bands.append(self.enter(band, span.first(), row.centre) if bands else self.add(band, row.centre))
+        return bands
+
+    def _add_up(self, waves: np.ndarray, bands: list[Scores], add: Span, winner: Span) -> None:
+        run, theme, box = self.analysis, self.theme, self.lower
+        running = waves.cumsum(0)
+        gain = box.height / np.ptp(running)
+        floor = box.point((0, -1)) - 1j * gain * running.min()
+        total = self.enter(Scores(run, theme, box.width, gain, theme.weights), add.first(), floor)
+        total.label(text("vernier.total"), -box.width / 2 - NAME_WIDTH, theme.ink, 48, "left", bold=True)
+        total.number(1j * (box.bottom - floor.imag - 22))
         added = Track()
-        entrances, falls = others.part(0, 0.85).split(len(waves)), add.part(0.08).split(len(waves))
-        for i, (wave, name, level, entrance, fall) in enumerate(
-            zip(waves, names, levels, entrances, falls, strict=True)
-        ):
-            row, copy = (Scores(run, theme, WIDTH, gain, theme.restricted).put(wave) for _ in range(2))
-            row.label(name, self.safe.left - MIDDLE, theme.restricted, 36, "left")
-            self.enter(row, entrance.first(), MIDDLE + level)
-            self.reveal(fall.first(0.05), self.add(copy, MIDDLE + level))
-            self.move(copy, fall.part(0, 0.55), MIDDLE + TOTAL)
+        for i, (band, wave, fall) in enumerate(zip(bands, waves, add.part(0.08).split(len(waves)), strict=True)):
+            copy = self.add(Scores(run, theme, box.width, band.gain, theme.restricted).put(wave), self.box(band.bars).centre.imag * 1j + floor.real)
+            self.reveal(fall.first(0.05), copy)
+            self.move(copy, fall.part(0, 0.55), floor)
             self.fade(fall.part(0.45, 0.65), 0, copy)
-            self.fade(fall.part(0, 0.3), 0.4, row.bars)
+            self.fade(fall.part(0, 0.3), 0.55, band.bars)
             added.to(i + 1, fall.part(0.4, 0.85))
+        self.drive(total, lambda count: total.put(np.clip(count - np.arange(len(waves)), 0, 1) @ waves), added)
 
-        self.enter(total, add.first(), MIDDLE + TOTAL)
-        heading = total.label("total", self.safe.left - MIDDLE, theme.ink, 40, "left", bold=True)
-        total.number(-196j)
-        odds = np.exp(waves.sum(0) - waves.sum(0).max())
-        chances = odds / odds.sum() * 175 / total.gain
+        best = int(running[-1].argmax())
+        beam, x = self.add(Panel(run, theme), 0), floor.real + total.feet[best]
+        column, top = beam.shape(theme.accent, opacity=0.22), self.upper.top
+        reach = Track(top).to(floor.imag, winner.part(0.05, 0.4))
+        self.drive(beam, lambda y: column.boxes(complex(x - 18, top), complex(x + 18, y)), reach)
+        side = -1 if x > box.right - 200 else 1
+        self.reveal(winner.at(0.3), total.label(str(best), total.feet[best] + side * 96 + 1j * (gain * running.max() - 36), theme.accent, 96, bold=True))
+        self.fade(winner.at(0.65), 0.45, total.bars)
+        self.poster_time = winner.end
+        self.beam = beam
 
-        def redraw(count: float, settled: float) -> None:
-            votes = np.clip(count - np.arange(len(waves)), 0, 1) @ waves
-            total.put(votes + (chances - votes) * settled)
-
-        settle = winner.part(0.6, 0.85)
-        self.drive(total, redraw, added, Track().to(1, settle))
-        self.fade(settle.part(0, 0.5), 0, heading)
-        self.reveal(
-            settle.part(0.5),
-            total.label("probability", self.safe.left - MIDDLE, theme.ink, 40, "left", bold=True),
-        )
-        self.poster_time = settle.start
-
-        best = int(waves.sum(0).argmax())
-        x, column = total.feet[best], beam.shape(theme.accent, opacity=0.18)
-        self.drive(
-            beam,
-            lambda share: column.boxes(
-                x - 16 + ROWS_TOP * 1j, x + 16 + ROWS_TOP * 1j + (TOTAL - ROWS_TOP * 1j) * share
-            ),
-            Track().to(1, winner.part(0.05, 0.4)),
-        )
-        side = -1 if x > WIDTH / 2 - 200 else 1
-        self.reveal(winner.at(0.3), total.label(str(best), x + side * 80 + 165j, theme.accent, 72, bold=True))
+    def _write_it_down(self, bands: list[Scores], beat: Span) -> None:
+        ring, theme = self.analysis.arithmetic, self.theme
+        a, b, c = (f"log {name}" if ring.is_logarithmic else name for name in "abc")
+        sign = "+" if ring.direction > 0 else "-"
+        source = "sum_k {{A_k cos : wave}} (omega_k ({{%s : a}} %s {{%s : b}} - {{%s : c}}))" % (a, sign, b, c)
+        colours = {"wave": theme.restricted, "a": theme.first, "b": theme.second, "c": theme.accent}
+        title, middle, note = Box(self.upper.centre.imag * 1j, self.safe.width, self.upper.height).rows(1, 3, 1, gap=0)
+        self.fade(beat.first(0.6), 0.1, *bands, self.beam)
+        self.say(text("vernier.score"), beat.at(0.05), title.centre, theme.ink, 52)
+        self.enter(Formula(theme, source, colours, 120, width=middle.width), beat.at(0.05), middle.centre)
+        self.say(text("vernier.peak"), beat.at(0.55), note.centre, theme.accent, 48)

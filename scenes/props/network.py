@@ -1,59 +1,252 @@
-"""The network as a diagram."""
+"""The map of the film: the real network, with the featured sum's real numbers in it."""
+
+import math
+from typing import Self
 
 import numpy as np
-from manim import Group
+from manim import LEFT, RIGHT
 
 from ...analysis.results import Analysis
-from ...assets.theme import Theme
+from ...assets.theme import Theme, ramp, rgb
+from ...core.layout import Box
+from ...story.words import text
+from ..engine.marks import Label, Shape
+from ..panels import Table
 from ..panels.panel import Panel
+from .colours import signed_colours
+from .ribbons import put_ribbons
+
+STAGES = 5
+"""The sum lights up, in turn: the embedding, attention, the neurons, the scores, and the test sums."""
+NAME_HEIGHT = 92
+SHADES = 7
+MOST_NEURONS = 1024
 
 
-class Network(Panel):
-    """A diagram: the layers are in their true order, with far fewer units drawn than there are."""
+def tokens_of(run: Analysis) -> list[tuple[str, str]]:
+    """What a transformer reads, each with the name of its colour."""
+    (a, b), sign = run.pair, run.arithmetic.words.sign
+    first, second, equals = (str(a), "first"), (str(b), "second"), ("=", "ink")
+    lengths = {3: [first, second, equals], 4: [first, (sign, "ink"), second, equals]}
+    return lengths.get(run.architecture.tokens, [first, second])
 
-    def __init__(self, analysis: Analysis, theme: Theme) -> None:
+
+class NetworkMap(Panel):
+    """It has a station for each part that the run's network gives, and none if the run is only a log."""
+
+    def __init__(self, analysis: Analysis, theme: Theme, box: Box) -> None:
         super().__init__(analysis, theme)
-        settings, (a, b) = analysis.settings, analysis.pair
+        self.names: list[Label] = []
+        self.numbers: list[Label] = []
+        self._stations = {"all": box}
+        self._painters = []
+        if not analysis.has("logits"):
+            return
+        widths = {"table": 3.3, "embedding": 2.3, "attention": 2.1, "neurons": 4.2, "scores": 2.9}
+        if not analysis.architecture.heads:
+            del widths["attention"]
+        columns = box.inset(bottom=NAME_HEIGHT + 14).columns(*widths.values(), gap=74)
+        self._columns = dict(zip(widths, columns, strict=True))
+        self._name_level = (box.bottom + NAME_HEIGHT) * 1j
+        self._add_table(self._columns["table"])
+        outlets = self._add_embedding(self._columns["embedding"])
+        if "attention" in widths:
+            outlets = self._add_attention(self._columns["attention"], outlets)
+        self._add_neurons(self._columns["neurons"], outlets)
+        self._add_scores(self._columns["scores"])
+        self.show(analysis.steps[analysis.reference])
 
-        def column(x: float, count: int, gap: float) -> np.ndarray:
-            return x + 1j * gap * ((count - 1) / 2 - np.arange(count))
+    def station(self, name: str) -> Box:
+        """table, embedding, attention, neurons, scores or all; or `neuron N`."""
+        return self._stations.get(name) or self._stations.get("neurons") or self._stations["all"]
 
-        tokens, vectors = column(-780, 3, 190), column(-530, 3, 190)
-        heads, neurons = column(-250, settings.heads, min(120, 520 / settings.heads)), column(50, 13, 44)
-        wires = [
-            (tokens + 62, vectors - 20),
-            np.meshgrid(vectors + 20, heads),
-            np.meshgrid(heads, neurons),
-            np.meshgrid(neurons, column(330, 3, 110)),
-        ]
-        self.wires = [(np.ravel(starts), np.ravel(ends)) for starts, ends in wires]
-        lines = [self.shape(theme.muted, 1.5, 0.4).lines(*wire) for wire in self.wires]
-        lit = self.shape(theme.accent, 2, 0.7).lines(*map(np.concatenate, zip(*self.wires, strict=True)))
-        tally = self.label(f"{analysis.parameters:,} weights", -120 + 350j, theme.accent, 48, bold=True)
-        self.weights = Group(lit, tally)
-        self.remove(lit, tally).add(self.weights)
-        self.sparks = self.shape(theme.accent)
-        self.layers = [[], [lines[0]], [lines[1]], [lines[2]], [lines[3]]]
-        inputs = zip(tokens, vectors, (a, b, "="), (theme.first, theme.second, theme.ink), strict=True)
-        for token, vector, text, colour in inputs:
-            box = self.shape(colour, 4).boxes(token - 62 - 50j, token + 62 + 50j)
-            self.layers[0] += [box, self.label(str(text), token, colour, 60, bold=True)]
-            cells = vector + column(0, 6, 24)
-            self.layers[1].append(self.shape(colour).boxes(cells - 20 - 10j, cells + 20 + 10j))
-        for layer, units, radius in ((2, heads, min(36, 200 / settings.heads)), (3, neurons, 15)):
-            fill, rim = self.shape(theme.surface), self.shape(theme.ink, 3)
-            self.layers[layer] += [fill.circles(units, radius), rim.circles(units, radius)]
-        names = (
-            "input",
-            "embedding",
-            "attention",
-            f"{settings.neurons} neurons",
-            f"{analysis.modulus} scores" + ", untrained" * int(analysis.steps[0] <= 1 < analysis.steps[-1]),
+    def outline(self, box: Box) -> Shape:
+        edge = box.inset(-min(12, box.side / 4))
+        corners = edge.point((-1, -1)), edge.point((1, 1))
+        return self.shape(self.theme.accent, 5).boxes(*corners)
+
+    def show(self, step: float, lit: float = STAGES) -> Self:
+        """`lit` says how many stages the sum has passed."""
+        for paint in self._painters:
+            paint(step, np.clip(lit - np.arange(STAGES), 0, 1))
+        return self
+
+    def _name(self, station: str, name: str, detail: str) -> None:
+        column = self._columns[station]
+        at, room = column.centre.real + self._name_level, column.width + 60
+        self.names.append(self.label(name, at - 22j, self.theme.ink, 40, bold=True).squeeze(room))
+        self.names.append(self.label(detail, at - 70j, size=30).squeeze(room))
+
+    def _add_table(self, column: Box) -> None:
+        run, theme = self.analysis, self.theme
+        box = self._stations["table"] = Box(column.centre, column.side, column.side)
+        table = Table(run, theme, box.side, axes=False)
+        self.add(table.shift(self.anchor.place(box.centre)))
+        self._cell = box.centre + table.position(*run.pair)
+        self.shape(theme.background, 9).circles(self._cell, 13)
+        self.shape(theme.accent, 4).circles(self._cell, 13)
+        question = run.arithmetic.written(*run.pair)
+        above = box.point((0, 1)) + 56j
+        self.numbers.append(self.label(question, above, theme.accent, 72, bold=True).squeeze(box.width))
+        self._name("table", text("network.table"), text("network.pairs", count=run.arithmetic.present.sum()))
+
+        def paint(step: float, lit: np.ndarray) -> None:
+            right = self.blend(run.measures.right, step) * np.where(run.trained, 1, lit[4])
+            table.cells.paint(table.dark + (table.lit - table.dark) * right[..., None])
+
+        self._painters.append(paint)
+
+    def _add_embedding(self, column: Box) -> list[complex]:
+        """Returns where each number leaves it."""
+        run, theme = self.analysis, self.theme
+        colours, side = (theme.first, theme.second), column.width
+        boxes = [Box(row.centre - 30j, side, side) for row in column.rows(1, 1)]
+        self._stations["embedding"] = boxes[0]
+        for number, box, colour in zip(run.pair, boxes, colours, strict=True):
+            self._add_feed(colour, 0, self._cell + 15, box.point(LEFT), 3, 0.5 * side, 0.75)
+            self.numbers.append(self.label(str(number), box.point((0, 1)) + 46j, colour, 72, bold=True))
+            self.shape(theme.surface).boxes(box.point((-1, -1)), box.point((1, 1)))
+        if run.has("embedding"):
+            for which, box in enumerate(boxes):
+                self._add_vector(run.flow.embeddings[:, which], box)
+            one_hot = run.architecture.inputs == "one-hot"
+            name = text("network.first_weights" if one_hot else "network.embedding")
+            self._name("embedding", name, text("network.width", count=run.flow.embeddings.shape[-1]))
+        else:
+            self._name("embedding", text("network.inputs"), "")
+        return [box.point(RIGHT) for box in boxes]
+
+    def _add_vector(self, series: np.ndarray, box: Box) -> None:
+        count, theme = series.shape[1], self.theme
+        across = math.ceil(math.sqrt(count))
+        down = math.ceil(count / across)
+        cells = self.heatmap(box.side, box.centre, cells=(across, down))
+        limit = np.quantile(np.abs(series[self.analysis.reference]), 0.95) or 1
+
+        def paint(step: float, lit: np.ndarray) -> None:
+            colours = np.tile(rgb(theme.background), (across * down, 1))
+            colours[:count] = signed_colours(theme, np.tanh(self.blend(series, step) * lit[0] / limit))
+            cells.paint(colours.reshape(down, across, 3).transpose(1, 0, 2))
+
+        self._painters.append(paint)
+
+    def _add_attention(self, column: Box, outlets: list[complex]) -> list[complex]:
+        run, theme, count = self.analysis, self.theme, self.analysis.architecture.heads
+        self._stations["attention"] = column.inset(top=0.12 * column.height, bottom=0.12 * column.height)
+        rows = self._stations["attention"].rows(*[1] * count, gap=0)
+        radius = min(0.36 * rows[0].height, 44)
+        heads = np.array([row.point((-0.25, 0)) for row in rows])
+        last = column.point(RIGHT) - 22
+        tokens = tokens_of(run)
+        for outlet, colour in zip(outlets, ("first", "second"), strict=True):
+            place = [name for _, name in tokens].index(colour)
+            self._add_attending(getattr(theme, colour), place, outlet, heads, 2 * radius)
+        self._add_feed(theme.muted, 2, heads, last, radius, 20, 0.4)
+        self.shape(theme.surface).circles(heads, radius)
+        self.shape(theme.ink, 3).circles(heads, radius)
+        self.shape(theme.surface).circles(last, 42)
+        self.shape(theme.ink, 3).circles(last, 42)
+        self.numbers.append(self.label(tokens[-1][0], last, theme.ink, 48, bold=True).squeeze(70))
+        self._name("attention", text("network.attention"), text("network.heads", count=count))
+        return [last + 42]
+
+    def _add_attending(self, colour: str, token: int, start: complex, heads: np.ndarray, full: float) -> None:
+        """A ribbon to each head, as wide as its attention to this token."""
+        run, ribbons = self.analysis, self.shape(colour, opacity=0.75)
+
+        def paint(step: float, lit: np.ndarray) -> None:
+            shares = self.blend(run.flow.attention, step)[:, token] if run.has("attention") else 0.1
+            widths = np.broadcast_to(shares * full, heads.shape)
+            stacked = start - 1j * (np.cumsum(widths) - widths / 2 - widths.sum() / 2)
+            put_ribbons(ribbons, stacked, heads, widths, widths, lit[1])
+
+        self._painters.append(paint)
+
+    def _add_neurons(self, column: Box, outlets: list[complex]) -> None:
+        run, theme, shape = self.analysis, self.theme, self.analysis.architecture
+        self._stations["neurons"] = column
+        for outlet in outlets:
+            self._add_feed(theme.muted, 2, outlet, column.point(LEFT), 30, column.height, 0.16)
+        for behind in reversed(range(1, min(shape.layers, 4))):
+            card = Box(column.centre + behind * (14 + 14j), column.width, column.height)
+            self.shape(theme.grid).boxes(card.point((-1, -1)), card.point((1, 1)))
+        self.shape(theme.surface).boxes(column.point((-1, -1)), column.point((1, 1)))
+        if not run.has("neurons"):
+            self._name("neurons", text("network.unseen"), text("network.not_recorded"))
+            return
+        self._name("neurons", text("network.neurons", count=len(run.wall.neurons)), self._neuron_detail())
+        shown = run.wall.neurons[:: math.ceil(len(run.wall.neurons) / MOST_NEURONS)]
+        centres, pitch = _pack(len(shown), column.inset(10))
+        for neuron, centre in zip(shown, centres, strict=True):
+            self._stations[f"neuron {neuron}"] = Box(centre, 0.8 * pitch, 0.8 * pitch)
+        # A few flat shades draw several times as fast as a colour for each dot.
+        shades = [self.shape(theme.grid) for _ in range(SHADES)]
+        for dots, colour in zip(shades[1:], ramp(theme.positive, SHADES + 2)[3:], strict=True):
+            dots.rgba[:3] = colour
+        limit = np.quantile(np.abs(run.flow.neurons[run.reference]), 0.97) or 1
+        late = (centres.real - column.left) / column.width
+
+        def paint(step: float, lit: np.ndarray) -> None:
+            firing = self.blend(run.flow.neurons, step)[shown].clip(0) * np.clip(2 * lit[2] - late, 0, 1)
+            levels = np.rint(np.tanh(1.3 * firing / limit) * (SHADES - 1))
+            for level, dots in enumerate(shades):
+                dots.circles(centres[levels == level], pitch * (0.44 if level else 0.26))
+
+        self._painters.append(paint)
+
+    def _neuron_detail(self) -> str:
+        shape = self.analysis.architecture
+        details = [shape.activation, shape.norm]
+        if len(shape.hidden) > 1:
+            details.append(text("network.layer", layer=shape.neuron_layer, layers=len(shape.hidden)))
+        return " · ".join(filter(None, details))
+
+    def _add_scores(self, column: Box) -> None:
+        run, theme, p = self.analysis, self.theme, self.analysis.modulus
+        series = run.logits - run.logits.mean(1, keepdims=True)
+        pitch, gain = column.height / p, 0.46 * column.width / (np.abs(series).max() or 1)
+        feet = column.point((-0.15, 1)) - 1j * pitch * (run.arithmetic.places + 0.5)
+        self._stations["scores"] = column
+        source = self._columns["neurons"]
+        self._add_feed(theme.muted, 3, source.point(RIGHT), feet.mean(), source.height, column.height, 0.08)
+        bars, best = self.shape(theme.weights), self.shape(theme.accent)
+        guess = self.label("", 0, theme.accent, 64, "left", bold=True)
+        self.numbers.append(guess)
+        self._name("scores", text("network.scores"), text("network.answers", count=p))
+
+        def paint(step: float, lit: np.ndarray) -> None:
+            scores = self.blend(series, step)
+            ends, top = feet + gain * scores * lit[3] + 0.5, int(scores.argmax())
+            bars.boxes(feet - 0.38j * pitch, ends + 0.38j * pitch)
+            best.boxes(feet[top] - 0.5j * pitch, ends[top] + 0.5j * pitch)
+            height = np.clip(ends[top].imag, column.bottom + 30, column.top - 30)
+            guess.write(str(top), complex(min(ends[top].real + 14, column.right - 96), height))
+            colour = rgb(theme.accent if top == run.answer else theme.muted)
+            best.rgba[:] = guess.rgba[:] = (*colour, lit[3] ** 4)
+
+        self._painters.append(paint)
+
+    def _add_feed(
+        self,
+        colour: str,
+        stage: int,
+        start: complex | np.ndarray,
+        end: complex,
+        first: float,
+        last: float,
+        opacity: float,
+    ) -> None:
+        """A ribbon that grows as the sum passes this stage."""
+        ribbon = self.shape(colour, opacity=opacity)
+        self._painters.append(
+            lambda _, lit: put_ribbons(ribbon, start, end, first, last, min(3 * lit[stage], 1))
         )
-        for layer, name, x in zip(self.layers, names, (-780, -530, -250, 50, 600), strict=True):
-            layer.append(self.label(name, x - 350j, theme.ink, 40))
 
-    def pulse(self, share: float) -> None:
-        stage, along = divmod(share * len(self.wires), 1)
-        starts, ends = self.wires[min(int(stage), len(self.wires) - 1)]
-        self.sparks.circles(starts + (ends - starts) * along, 7 * np.sin(np.pi * along) ** 0.5)
+
+def _pack(count: int, box: Box) -> tuple[np.ndarray, float]:
+    """The centres of `count` squares that fill `box` column by column, and their side."""
+    across = max(range(1, count + 1), key=lambda n: min(box.width / n, box.height / math.ceil(count / n)))
+    down = math.ceil(count / across)
+    column, row = np.divmod(np.arange(count), down)
+    centres = box.point((-1, 1)) + (column + 0.5) * box.width / across - 1j * (row + 0.5) * box.height / down
+    return centres, min(box.width / across, box.height / down)

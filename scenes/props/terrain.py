@@ -1,0 +1,93 @@
+"""One neuron's landscape as it is taken apart: reordered, reshaped, bent, and walked along."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ...analysis import fourier
+from ...analysis.results import Analysis
+from ...assets.theme import Theme
+from ...core.layout import Box
+from ...story.moments import Moments
+from ...story.words import text
+from ..engine.cues import Span, Track, ease
+from ..panels import Landscape
+from ..panels.panel import Panel
+
+STOPS = 7
+
+
+class ShapedLandscape(Landscape):
+    """It starts as the lead neuron's input, and `stage` moves it through a list of shapes."""
+
+    def __init__(self, analysis: Analysis, theme: Theme, box: Box, natural: bool) -> None:
+        super().__init__(analysis, theme, box.width, box.height, natural=natural)
+        self.shapes = [self.heights(analysis.steps[analysis.reference])]
+        self.stage, self.water = Track(), Track()
+
+    def reshape(self, values: np.ndarray, during: Span, pace: Callable[[float], float] = ease) -> None:
+        """`values` is [a, b], by the numbers themselves."""
+        self.shapes.append(values[self.order][:, self.order])
+        self.stage.to(len(self.shapes) - 1, during, pace)
+
+    def reshape_as_tile(self, during: Span) -> None:
+        run, at = self.analysis, Moments(self.analysis)
+        order = fourier.clock_order(run.arithmetic, at.plaid_clock, periods=1)[: len(self.order)]
+        output = run.plaids(run.reference)[at.lead_slot][order][:, order]
+        self.shapes.append(output / (np.abs(output).max() or 1))
+        self.stage.to(len(self.shapes) - 1, during)
+
+    def morph(self, stage: float, columns: float, rows: float, water: float) -> None:
+        """`columns` and `rows` say how far each has slid from the usual order into the sorted one."""
+        before, share = int(stage), stage % 1
+        values = self.shapes[before]
+        if share:
+            values = values + (self.shapes[before + 1] - values) * share
+        self.put(values[self._slid(columns)][:, self._slid(rows)]).flood(water)
+
+    def _slid(self, share: float) -> np.ndarray:
+        usual, goals = self.analysis.arithmetic.places[self.order], np.arange(len(self.order))
+        return np.argsort(usual + (goals - usual) * share, kind="stable")
+
+
+class Bend(Panel):
+    """The neuron's activation function, over the inputs that it really gets."""
+
+    def __init__(self, analysis: Analysis, theme: Theme, side: float) -> None:
+        super().__init__(analysis, theme)
+        half, self.inputs = side / 2, np.linspace(-1, 1, 61)
+        outputs = analysis.activate(self.inputs * Moments(analysis).lead_limit)
+        self.half, self.outputs = half, outputs / (np.abs(outputs).max() or 1)
+        self.shape(theme.grid, 3).lines([-half, -1j * half], [half, 1j * half])
+        name = analysis.architecture.activation or text("plaids.bend")
+        self.label(name, half * (-0.12 + 0.8j), theme.ink, 44, "right", bold=True)
+        self.below, self.above = self.shape(theme.negative[-2], 9), self.shape(theme.positive[-2], 9)
+
+    def bend(self, share: float) -> None:
+        curve = self.half * (self.inputs + 1j * (self.inputs + (self.outputs - self.inputs) * share))
+        self.below.path(curve[self.inputs <= 0])
+        self.above.path(curve[self.inputs >= 0])
+
+
+class SameSum(Panel):
+    """Marks every pair with the featured answer on a landscape, and reads out one after another."""
+
+    def __init__(self, land: Landscape, corner: complex) -> None:
+        super().__init__(land.analysis, land.theme)
+        run, theme, order = self.analysis, self.theme, land.order
+        columns, rows = np.nonzero(run.answers[order][:, order] == run.answer)
+        self.land, self.pairs = land, np.stack([order[columns], order[rows]], axis=1)
+        self.shares = (np.array([columns, rows]) + 0.5) / len(order)
+        self.rims, self.beads = self.shape(theme.background), self.shape(theme.ink)
+        self.halo, self.marker = self.shape(theme.background, 16), self.shape(theme.accent, 8)
+        self.sum = self.label("", corner - 46j, theme.accent, 88, "left", bold=True)
+
+    def walk(self, share: float) -> None:
+        places = self.land.project(*self.shares)
+        self.rims.circles(places, 7)
+        self.beads.circles(places, 4.5)
+        # A few stops, so that each sum can be read.
+        stop = int(round(share * STOPS) / STOPS * (len(places) - 1))
+        self.halo.circles(places[stop], 24)
+        self.marker.circles(places[stop], 24)
+        self.sum.write(self.analysis.arithmetic.written(*self.pairs[stop], self.analysis.answer))
