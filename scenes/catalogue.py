@@ -75,8 +75,8 @@ LOG = Need(
 
 CHAPTERS = {
     "opening": Entry("Opening", "opening.Opening"),
-    "task": Entry("The task", "task.Task"),
-    "grokking": Entry("Training", "grokking.Grokking", REPLAY),
+    "task": Entry("The task", "task.Task", parts=("logits",)),
+    "grokking": Entry("Training", "grokking.Grokking", REPLAY, parts=("split",)),
     "log": Entry("Training, from its log", "log.Log", LOG),
     "logarithm": Entry(
         "A hidden order",
@@ -86,9 +86,9 @@ CHAPTERS = {
             lambda run: run.arithmetic.is_logarithmic and CIRCUIT.met_by(run),
         ),
     ),
-    "clocks": Entry("Clocks", "clocks.ClocksChapter", CIRCUIT),
-    "vernier": Entry("Many clocks, one answer", "vernier.Vernier", CIRCUIT),
-    "plaids": Entry("Plaids", "plaids.PlaidsChapter", CIRCUIT),
+    "clocks": Entry("Inside the embedding", "clocks.ClocksChapter", CIRCUIT, parts=("embedding",)),
+    "vernier": Entry("Inside the scores", "vernier.Vernier", CIRCUIT),
+    "plaids": Entry("Inside the neurons", "plaids.PlaidsChapter", CIRCUIT, parts=("neuron_inputs",)),
     "memorisation": Entry(
         "Memorisation",
         "memorisation.Memorisation",

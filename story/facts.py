@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ..analysis.results import Analysis
-from . import circuit_claims, claims, identities, phase_claims, short_facts, values
+from . import circuit_claims, claims, film_facts, identities, phase_claims, short_facts, values
 from .entries import Claim, Fact
 
-SOURCES = (values, claims, circuit_claims, phase_claims, identities, short_facts)
+SOURCES = (values, claims, circuit_claims, phase_claims, film_facts, identities, film_facts, short_facts)
 ENTRIES: dict[str, Claim | Fact] = {
     name: entry
     for source in SOURCES

@@ -2,10 +2,8 @@
 
 import math
 
-import numpy as np
-
 from ...core.layout import Box
-from ...story import film_facts, phase_claims, values
+from ...story import phase_claims
 from ...story.words import text
 from ..engine.cues import Span, Track, ease, steady
 from ..props.race import Race
@@ -46,7 +44,9 @@ class Circuit(Replay):
     def _measure(self, first: int, last: int, plateau: Span, restricted: Span, excluded: Span) -> None:
         run, theme, box = self.analysis, self.theme, self.beside
         start, length = run.steps[first], run.steps[last] - run.steps[first]
-        near = self.chart(box, ("test_loss", "restricted_loss"), last, Track(1.0), Track().to(1, restricted.part(0.3, 0.72)))
+        near = self.chart(
+            box, ("test_loss", "restricted_loss"), last, Track(1.0), Track().to(1, restricted.part(0.3, 0.72))
+        )
         if phase_claims.worse_than_guessing(run):
             ends = [near.position(step, math.log(run.modulus)) for step in (near.first, near.last)]
             guess = near.shape(theme.ink, 2, 0.7).path(ends)
@@ -70,7 +70,9 @@ class Circuit(Replay):
         self.train_to(run.lead_step, beat.part(0, 0.45), ease)
         self.fade(beat.at(0.45), 1, race.cut_off)
         ahead = text("circuit.ahead", step=run.lead_step)
-        self.said = self.say(ahead, beat.at(0.55), self.stage.point((0, 0.72)), self.theme.accent, 72, bold=True)
+        self.said = self.say(
+            ahead, beat.at(0.55), self.stage.point((0, 0.72)), self.theme.accent, 72, bold=True
+        )
         if freeze := self.beat("freeze"):
             self.leave(freeze, self.said, race.cut_off)
 

@@ -26,7 +26,9 @@ class Cleanup(Replay):
         if inside := self.beat("inside"):
             (smooth,) = self.beats("smooth")
             with self.travel(inside):
-                wall = self.follow(Wall(run, self.theme, self.stage.width, self.stage.height), None, self.stage.centre)
+                wall = self.follow(
+                    Wall(run, self.theme, self.stage.width, self.stage.height), None, self.stage.centre
+                )
                 self.replay(run_up, last, inside)
                 self.poster_time = inside.end
             self._raise_a_tile(wall, smooth)
@@ -59,4 +61,10 @@ class Cleanup(Replay):
             land = Landscape(run, self.theme, stage.width, stage.height, natural=self.staging.natural_order)
             self.follow(land, None, stage.centre)
             rise = beat.after(0.8)
-            self.drive(land, land.view, Track().to(1, rise.first(1.2)), Track().to(36, rise), Track(1.0).to(1.15, rise))
+            self.drive(
+                land,
+                land.view,
+                Track().to(1, rise.first(1.2)),
+                Track().to(36, rise),
+                Track(1.0),
+            )

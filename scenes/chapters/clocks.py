@@ -1,4 +1,4 @@
-"""Into the embedding: a wave across the numbers turns out to be a clock, on which the operation is turning."""
+"""Into the embedding: a wave across the numbers is a clock, on which the operation is turning."""
 
 from ...analysis.results import MAX_CLOCKS
 from ...core.layout import Box
@@ -7,7 +7,7 @@ from ...story.words import text
 from ..engine.cues import Span, Track, glide, steady
 from ..panels import Clock, Clocks
 from ..props.coil import Coil
-from ..props.hands import Hands
+from ..props.hands import Hands, with_face
 from ..props.heads import Heads
 from ..props.spread import Spread
 from .journey import ZOOM, Journey
@@ -24,7 +24,9 @@ class ClocksChapter(Journey):
         first, second, total, star, spread, everything = self.beats("first second sum star spread all")
         self.dial, ledger = self.safe.columns(1.25, 1, gap=30)
         self.ledger = Box(ledger.centre - self.dial.centre, ledger.width, ledger.height)
-        clock = Clock(run, self.theme, self.moments.lead_clock, self.dial.side, 0.375 * self.dial.side)
+        clock = with_face(
+            Clock(run, self.theme, self.moments.lead_clock, self.dial.side, 0.39 * self.dial.side)
+        )
 
         self.open_on_map()
         with self.dive(title, "embedding"):
@@ -48,9 +50,9 @@ class ClocksChapter(Journey):
         self.fade(wave.at(0.5), 0, *coil.ours)
         self.reveal(wave.at(0.7), *coil.axis)
         self.reveal(count.at(0.1), coil.tally)
-        self.leave(curl, coil.crests, coil.tally, *coil.axis)
+        self.leave(curl, coil.swell, coil.crests, coil.tally, *coil.axis)
         self.fade(curl.part(0.8, 0.95), 0, coil.near, coil.far)
-        self.reveal(curl.part(0.95), self.add(clock, 0))
+        self.reveal(curl.part(0.93), self.add(clock, 0))
         self.hide(clock.ring, *clock.pointer)
         self.fade(curl.last(0.01), 0, coil)
 
@@ -89,7 +91,11 @@ class ClocksChapter(Journey):
         self.reveal(star.at(0.4), label, hands.shape(theme.accent).star(label.at - label.span - 44, 26))
         if circuit_claims.is_pizza(run):
             ends = clock.places[run.reference, list(run.pair)]
-            self.reveal(star.at(0.55), hands.shape(theme.ink, 5).path(ends), hands.shape(theme.ink).circles(ends.mean(), 16))
+            self.reveal(
+                star.at(0.55),
+                hands.shape(theme.ink, 5).path(ends),
+                hands.shape(theme.ink).circles(ends.mean(), 16),
+            )
         self.poster_time = star.end
 
         self.leave(spread, hands)
@@ -107,6 +113,8 @@ class ClocksChapter(Journey):
         there = Box(clocks.centres[place], clocks.clocks[place].radius, clocks.clocks[place].radius)
         with self.zoom(beat.first(ZOOM), here, there):
             self.add(clocks, 0)
+            for clock in clocks.clocks:
+                with_face(clock)
             for clock, span in zip(clocks.clocks, beat.part(0.35, 0.95).split(len(shown)), strict=True):
                 if clock.k != lead.k:
                     self.drive(clocks, clock.point, Track(0j).to(clock.stars[run.reference], span))
@@ -114,5 +122,11 @@ class ClocksChapter(Journey):
     def _attend(self, beat: Span) -> None:
         with self.travel(beat):
             heads = self.add(Heads(self.analysis, self.theme, self.safe, self.moments.lead_clock), 0)
-            self.drive(heads, heads.flow, Track().to(1, beat.part(0.1, 0.35)), Track().to(1, beat.part(0.4, 0.6)), steady)
+            self.drive(
+                heads,
+                heads.flow,
+                Track().to(1, beat.part(0.1, 0.35)),
+                Track().to(1, beat.part(0.4, 0.6)),
+                steady,
+            )
             self.reveal(beat.at(0.58), *heads.arrived)

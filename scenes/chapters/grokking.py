@@ -25,7 +25,9 @@ class Grokking(Journey):
         self.train_to(steps[0], title.part(0.08, 0.5), ease)
         with self.dive(title, "table", square):
             self.follow(Table(run, theme, side), None, square.centre).key()
-            chart = self.add(WideningChart(run, theme, right.inset(top=84), 1.6 * steps[at.fitted], steps[at.settled]), 0)
+            chart = self.add(
+                WideningChart(run, theme, right.inset(top=84), 1.6 * steps[at.fitted], steps[at.settled]), 0
+            )
             furthest = Track(float(steps[0]))
             self.drive(chart, chart.draw, self.step, furthest)
 
@@ -50,7 +52,10 @@ class Grokking(Journey):
         self.train_to((steps[at.fitted] + steps[at.stirring]) / 2, rewind.part(0, 0.7), ease)
         if claims.waits(run):
             self.leave(rewind, word)
-            start, end = chart.place(steps[at.fitted], 0, steps[-1]), chart.place(steps[at.stirring], 1, steps[-1])
+            start, end = (
+                chart.place(steps[at.fitted], 0, steps[-1]),
+                chart.place(steps[at.stirring], 1, steps[-1]),
+            )
             band = chart.shape(theme.accent, opacity=0.16).boxes(start, end)
             mark = chart.label("?", complex(start + end) / 2 + 90j, theme.accent, 220, bold=True)
             self.reveal(rewind.at(0.3), band, mark)

@@ -103,10 +103,15 @@ class Journey(Storyboard):
             self.fade(during.part(0.45, 0.85), 0, old)
             yield room
 
-    def travel(self, beat: Span) -> AbstractContextManager[Layer]:
+    @contextmanager
+    def travel(self, beat: Span) -> Iterator[Layer]:
         """Start a beat by moving on to the room on the right."""
         beside = Box(self.frame.width + 1, self.frame.width, self.frame.height)
-        return self._go(beat.first(TRAVEL), beside, self.frame)
+        old, during = self.room, beat.first(TRAVEL)
+        with self._go(during, beside, self.frame) as room:
+            self.reveal(during.first(1e-3), room)
+            self.fade(during.last(1e-3), 0, old)
+            yield room
 
     @contextmanager
     def _go(self, during: Span, here: Box, there: Box) -> Iterator[Layer]:

@@ -14,7 +14,9 @@ class Log(Journey):
         title, train, test, verdict = self.beats("title train test verdict")
         self.open_on_map()
         with self.dive(title, "table"):
-            chart = Curves.within(run, theme, self.safe.inset(top=40), ("train_loss", "test_loss"), phases=False)
+            chart = Curves.within(
+                run, theme, self.safe.inset(top=40), ("train_loss", "test_loss"), phases=False
+            )
             self.add(chart.annotate(self.staging.notes))
             drawn = [Track().to(1, beat.part(0.05, 0.95), glide) for beat in (train, test)]
             self.drive(chart, chart.show, Track(chart.last), *drawn)

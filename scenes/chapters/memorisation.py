@@ -14,7 +14,7 @@ class Memorisation(Replay):
     chapter = "memorisation"
 
     def construct(self) -> None:
-        run, steps = self.analysis, self.analysis.steps
+        steps = self.analysis.steps
         title, train, test, inside = self.beats("title train test inside")
         excluded, together, weights = self.beat("excluded"), self.beat("together"), self.beat("weights")
         first, last = self.open_phase("memorisation", title)
@@ -23,7 +23,11 @@ class Memorisation(Replay):
 
         with self.dive(title, "table", self.square):
             table = self.table()
-            drawn = Track(1.0), Track().to(1, test.first(1.2)), Track().to(1, (together or inside).part(0, 0.3))
+            drawn = (
+                Track(1.0),
+                Track().to(1, test.first(1.2)),
+                Track().to(1, (together or inside).part(0, 0.3)),
+            )
             losses = ("train_loss", "test_loss", "excluded_loss") if together else ("train_loss", "test_loss")
             chart = self.chart(self.beside, losses, last, *drawn)
             self.train_to(fitted + 0.15 * (steps[last] - fitted), train.part(0.1), slow_start)
@@ -39,7 +43,12 @@ class Memorisation(Replay):
             self.replay(first, last, inside, slow_start)
             self.poster_time = inside.end
             if weights:
-                swell = self.chart(beside.inset(left=-60), ("sum_squared_weights",), last, Track().to(1, weights.part(0.1, 0.8)))
+                swell = self.chart(
+                    beside,
+                    ("sum_squared_weights",),
+                    last,
+                    Track().to(1, weights.part(0.1, 0.8)),
+                )
                 self.reveal(weights.after(0.2).first(), swell)
                 self.leave(weights, *filter(None, [clocks]))
         self.close("neurons")
@@ -60,5 +69,7 @@ class Memorisation(Replay):
         for (series, colour, name, share), box in zip(rows, boxes, strict=True):
             row = Scores(run, theme, box.width, gain, colour, answer)
             row.series = series
-            row.label(name, complex(-box.width / 2, box.height / 2), colour, 36, "left", bold=True).squeeze(box.width)
+            row.label(name, complex(-box.width / 2, box.height / 2), colour, 36, "left", bold=True).squeeze(
+                box.width
+            )
             self.follow(row, beat.at(share), box.centre - 20j)

@@ -1,6 +1,7 @@
 """Into the neurons: two waves make a landscape, the activation bends it, and the bend holds the sum."""
 
 import numpy as np
+from manim import Mobject
 
 from ...analysis import fourier
 from ...core.layout import Box
@@ -22,10 +23,12 @@ class PlaidsChapter(Journey):
         title, sort, lift, across, down, weave = self.beats("title sort lift across down weave")
         bend, split, formula, stripe, wall = self.beats("bend split formula stripe wall")
         self.neuron = run.neurons[at.lead_slot]
-        self.ground = self.safe.inset(top=30)
+        self.ground = self.safe.inset(bottom=70)
         self.square = Box(self.ground.centre, self.ground.side, self.ground.side)
+        # Once tilted, the landscape sinks to leave the top of the frame to the words.
+        self.sunk = self.safe.point((0, -0.2))
         self.tilt, self.turn, self.near = Track(), Track(), Track(1.0)
-        self.caption: list = []
+        self.caption: list[Mobject] = []
 
         self.open_on_map()
         with self.dive(title, f"neuron {self.neuron}", self.square):
@@ -49,8 +52,8 @@ class PlaidsChapter(Journey):
         return label
 
     def _formula(self, during: Span, source: str, colours: dict[str, str]) -> Formula:
-        formula = Formula(self.theme, source, colours, 68, "right", 0.36 * self.safe.width)
-        return self.enter(formula, during, self.safe.point((1, 1)) - 70j)
+        formula = Formula(self.theme, source, colours, 72, "right", 0.68 * self.safe.width)
+        return self.enter(formula, during, self.safe.point((1, 1)) - 38j)
 
     def _lay_out(self, sort: Span, lift: Span) -> ShapedLandscape:
         run, natural = self.analysis, self.staging.natural_order
@@ -61,8 +64,9 @@ class PlaidsChapter(Journey):
         self.axes = land.name_axes(56)
         self._note(sort, text("plaids.input", neuron=self.neuron))
         self.tilt.to(1, lift.part(0.25, 0.9))
-        self.turn.to(24, lift.part(0.25), glide)
-        self.near.to(1.12, lift.part(0.25))
+        self.turn.to(28, lift.part(0.25), glide)
+        self.near.to(1.06, lift.part(0.25))
+        self.move(land, lift.part(0.25), self.sunk)
         return land
 
     def _weave(self, land: ShapedLandscape, across: Span, down: Span, weave: Span) -> None:
@@ -71,7 +75,7 @@ class PlaidsChapter(Journey):
         land.reshape(in_a / at.lead_limit, across.part(0, 0.45))
         land.reshape(in_b / at.lead_limit, down.part(0, 0.55))
         land.reshape(at.lead_input / at.lead_limit, weave.part(0, 0.5))
-        self.turn.to(40, across.through(weave), glide)
+        self.turn.to(42, across.through(weave), glide)
         self._note(across, text("plaids.wave_in_a"), theme.first)
         self._note(down, text("plaids.wave_in_b"), theme.second)
         self._note(weave, text("plaids.two_waves", share=percent(shares[:2].sum())))
@@ -79,7 +83,9 @@ class PlaidsChapter(Journey):
         formula = self._formula(across.at(0.2), source, {"a": theme.first, "b": theme.second})
         self.reveal(down.at(0.1), formula.terms["b"])
         self.reveal(weave.at(0.1), formula.rest)
-        angles = self.say(text("plaids.angles"), across.at(0.2), self.safe.point((1, 1)) - 146j, theme.muted, 32, "right")
+        angles = self.say(
+            text("plaids.angles"), across.at(0.2), self.safe.point((1, 1)) - 112j, theme.muted, 32, "right"
+        )
         self.caption += [formula, angles]
 
     def _bend(self, land: ShapedLandscape, beat: Span) -> None:
@@ -91,7 +97,9 @@ class PlaidsChapter(Journey):
             output = run.activate(at.lead_input)
             land.reshape(output / np.abs(output[run.arithmetic.pairs_on_ring]).max(), during)
         side = 0.26 * self.safe.height
-        graph = self.enter(Bend(run, self.theme, side), beat.at(0.08), self.safe.point((1, 1)) - 0.55 * side * (1 + 1j))
+        graph = self.enter(
+            Bend(run, self.theme, side), beat.at(0.08), self.safe.point((1, 1)) - 0.55 * side * (1 + 1j)
+        )
         self.drive(graph, graph.bend, Track().to(1, during, glide))
         self.turn.to(28, beat, glide)
         self.caption.append(graph)
@@ -104,11 +112,15 @@ class PlaidsChapter(Journey):
         land.water.to(0, split.part(0.15, 0.6))
         self._note(split, text("plaids.product", share=percent(shares[2:].sum())))
         land.reshape(in_sum / limit, formula.part(0.45, 0.85))
-        self.turn.to(-20, split.part(0.5).through(formula), glide)
-        self._note(formula, text("plaids.ridges", result=run.arithmetic.line_names[2], share=percent(shares[2])), theme.accent)
+        self.turn.to(40, split.part(0.5).through(formula), glide)
+        self._note(
+            formula,
+            text("plaids.ridges", result=run.arithmetic.line_names[2], share=percent(shares[2])),
+            theme.accent,
+        )
         right, wrong = ("+", "-") if run.arithmetic.direction > 0 else ("-", "+")
         source = (
-            "2 {{cos alpha : a}} {{cos beta : b}} = \\ "
+            "2 {{cos alpha : a}} {{cos beta : b}} = "
             f"{{{{cos(alpha {right} beta) : ridges}}}} + {{{{cos(alpha {wrong} beta) : rest}}}}"
         )
         colours = {"a": theme.first, "b": theme.second, "ridges": theme.accent, "rest": theme.muted}
@@ -122,7 +134,7 @@ class PlaidsChapter(Journey):
         first = len(land.shapes) - 1
         for pool, span in zip(pools[1:], beat.part(0.2, 0.8).split(len(pools) - 1), strict=True):
             land.reshape(pool / (np.abs(pool).max() or 1), span, steady)
-        self.turn.to(-32, beat, glide)
+        self.turn.to(26, beat, glide)
         self._note(beat, text("plaids.vote", clock=values.clock(run), k=k, answer=run.answer))
         corner = self.safe.point((1, 1))
         count = self.say("", beat.at(0.1), corner - 40j, theme.ink, 80, "right", bold=True)
@@ -138,9 +150,19 @@ class PlaidsChapter(Journey):
 
     def _walk_a_ridge(self, land: ShapedLandscape, beat: Span, until: Span) -> None:
         self.leave(beat, *self.caption, *self.axes)
-        self.turn.to(14, beat, glide)
-        walker = self.enter(SameSum(land, self.safe.point((-1, 1)) - self.ground.centre), beat.at(0.06), self.ground.centre, rise=0)
-        self.drive(walker, lambda share, _: walker.walk(share), Track(0.1).to(0.9, beat.part(0.1, 0.95), glide), self.turn)
+        self.turn.to(18, beat, glide)
+        walker = self.enter(
+            SameSum(land, self.safe.point((-1, 1)) - self.sunk),
+            beat.at(0.06),
+            self.sunk,
+            rise=0,
+        )
+        self.drive(
+            walker,
+            lambda share, _: walker.walk(share),
+            Track(0.1).to(0.9, beat.part(0.1, 0.95), glide),
+            self.turn,
+        )
         self.leave(until, walker)
         self.poster_time = beat.end
 
@@ -150,6 +172,7 @@ class PlaidsChapter(Journey):
         self.tilt.to(0, during)
         self.turn.to(0, during)
         self.near.to(1, during)
+        self.move(land, during, self.ground.centre)
 
     def _pull_back(self, beat: Span) -> None:
         run, theme = self.analysis, self.theme

@@ -28,7 +28,9 @@ class Replay(Journey):
         return self.follow(chart, None, None, *drawn)
 
     def table(self) -> Table:
-        table = self.follow(Table(self.analysis, self.theme, self.square.side, axes=False), None, self.square.centre)
+        table = self.follow(
+            Table(self.analysis, self.theme, self.square.side, axes=False), None, self.square.centre
+        )
         table.key()
         return table
 
@@ -37,14 +39,16 @@ class Replay(Journey):
         run = self.analysis
         land = Landscape(run, self.theme, box.width, box.height, natural=self.staging.natural_order)
         self.follow(land, None, box.centre)
-        self.drive(land, lambda turn: land.view(turn=turn, zoom=1.08), Track(18.0).to(40, orbit, glide))
+        self.drive(land, lambda turn: land.view(turn=turn, zoom=0.95), Track(18.0).to(40, orbit, glide))
         name = text("plaids.input", neuron=run.neurons[self.moments.lead_slot])
         land.label(name, box.point((-1, 1)) - box.centre + 30j, size=36, align="left")
         return land
 
     def clocks(self, box: Box, frequencies: Sequence[int]) -> Clocks:
         run, (dials, note) = self.analysis, box.rows(10, 1, gap=8)
-        clocks = self.follow(Clocks(run, self.theme, dials.width, dials.height, frequencies), None, dials.centre)
+        clocks = self.follow(
+            Clocks(run, self.theme, dials.width, dials.height, frequencies), None, dials.centre
+        )
         self.hide(*(part for clock in clocks.clocks for part in (clock.ring, *clock.pointer)))
         hindsight = text("circuit.directions", step=run.steps[run.reference])
         clocks.label(hindsight, note.centre - dials.centre, size=28, width=box.width)
@@ -53,7 +57,7 @@ class Replay(Journey):
     def look_inside(self, beat: Span, frequencies: Sequence[int]) -> tuple[Box, Clocks | None]:
         """The landscape beside these clocks, as far as the run has them. Returns the clocks' place too."""
         run = self.analysis
-        wide, narrow = self.stage.columns(2.1, 1, gap=40)
+        wide, narrow = self.stage.columns(1.7 if len(frequencies) == 1 else 1.15, 1, gap=20)
         has_clocks = run.has("keys", "embedding")
         if run.has("neurons"):
             self.landscape(wide, beat)

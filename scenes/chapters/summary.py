@@ -43,28 +43,29 @@ class Summary(Journey):
     def _timeline(self, told: list[Span]) -> None:
         run, theme, at = self.analysis, self.theme, self.moments
         above, below = self.safe.rows(1.55, 1, gap=10)
-        measures = ("test_loss", "all_pairs_loss" if not run.has("split") else "restricted_loss" if run.has("keys") else "train_loss")
-        chart = Curves.within(run, theme, below, measures, steps=(0, run.steps[at.settled]), numbers=False)
-        self.follow(chart, None)
+        measures = ("test_loss", "restricted_loss" if run.has("keys") else "train_loss")
+        shown = measures if run.has("split") else ("all_pairs_loss",)
+        chart = Curves.within(run, theme, below, shown, steps=(0, run.steps[at.settled]), numbers=False)
+        self.follow(chart.annotate(self.staging.notes), None).ghosts()
         phases = run.story.phases[:3]
         spans = told if len(phases) == 3 else told[0].through(told[-1]).split(len(phases))
         for phase, span, box in zip(phases, spans, above.columns(*[1] * len(phases), gap=10), strict=True):
             end = run.steps[at.settled] if phase is phases[-1] else phase.end
             self.train_to(end, span.part(0, 0.9), slow_start if phase is phases[0] else glide)
-            shown = run.steps[at.freeze] if phase.name == "circuit formation" else self.stored(phase.end)
             name, picture, step = box.rows(1, 7, 0.8, gap=0)
-            arrival = told[0].first(1e-3) if phase is phases[0] else span.first()
-            seen = Track(self.stored(phase.start)).to(shown, span.part(0, 0.9), glide)
-            card = self._portrait(picture, seen)
-            heading = self.add(self.label(term(phase.name), theme.phase(phase.name), 52, bold=True), name.centre)
-            self.say(text("summary.at_step", step=int(shown)), span.at(0.8), step.centre, theme.muted, 32)
-            if phase is not phases[0]:
-                self.reveal(arrival, card, heading)
+            ending = self.stored(phase.end)
+            card = (
+                self._portrait(picture, Track(ending)),
+                self.add(self.label(term(phase.name), theme.phase(phase.name), 52, bold=True), name.centre),
+                self.add(self.label(text("summary.at_step", step=int(ending)), theme.muted, 32), step.centre),
+            )
+            self.fade(self.lead_in, 0.3, *card)
+            self.fade(span.first(), 1, *card)
 
-    def _portrait(self, box: Box, step: Callable[[float], float], zoom: float = 1.1) -> Landscape | Table:
+    def _portrait(self, box: Box, step: Callable[[float], float]) -> Landscape | Table:
         run = self.analysis
         if run.has("neurons"):
-            picture = Landscape(run, self.theme, box.width, box.height, natural=self.staging.natural_order).view(zoom=zoom)
+            picture = Landscape(run, self.theme, box.width, box.height, natural=self.staging.natural_order)
         else:
             picture = Table(run, self.theme, 0.9 * box.side, axes=False)
         self.drive(self.add(picture, box.centre), picture.show, step)
@@ -74,10 +75,10 @@ class Summary(Journey):
         run = self.analysis
         words, picture = self.safe.columns(1, 1.4, gap=20)
         credit = Credit(run, self.theme, words)
-        self.add(credit, -0.5j * (words.height - credit.height))
-        credit.add_logo(self.safe.point((1, -1)) + 0.5j * (words.height - credit.height))
-        if run.has("logits"):
-            seen = Track(float(run.steps[self.moments.fitted])).to(float(run.steps[run.reference]), beat.part(0.1, 0.9), slow_start)
-            portrait = self._portrait(picture, seen, 1.05)
-            if isinstance(portrait, Landscape):
-                self.drive(portrait, lambda turn: portrait.view(turn=turn), Track(5.0).to(36, beat, glide))
+        self.add(credit, 0.5j * (words.top - credit.level))
+        if not run.has("logits"):
+            return
+        first, last = (float(run.steps[index]) for index in (self.moments.stirring, run.reference))
+        portrait = self._portrait(picture, Track(first).to(last, beat.part(0.1, 0.9), slow_start))
+        if isinstance(portrait, Landscape):
+            self.drive(portrait, lambda turn: portrait.view(turn=turn), Track(12.0).to(36, beat, glide))

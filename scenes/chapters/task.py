@@ -39,11 +39,17 @@ class Task(Journey):
         equation = self.add(Panel(run, theme), box.centre + 30j)
         colours = {"{a}": theme.first, "{b}": theme.second}
         pieces = [piece for piece in re.split(r"\s+", run.arithmetic.words.pattern) if piece]
-        parts = [(piece.format(a=run.pair[0], b=run.pair[1]), colours.get(piece, theme.ink)) for piece in pieces]
+        parts = [
+            (piece.format(a=run.pair[0], b=run.pair[1]), colours.get(piece, theme.ink)) for piece in pieces
+        ]
         parts += [(run.arithmetic.words.equals, theme.ink), (str(run.answer), theme.accent)]
         size = min(132, 1.75 * box.width / sum(len(words) + 0.5 for words, _ in parts))
         *_, answer = equation.phrase(parts, size=size)
-        modulo = [equation.label(text("task.modulo", p=run.modulus), -0.9j * size, size=56)] if run.arithmetic.is_modular else []
+        modulo = (
+            [equation.label(text("task.modulo", p=run.modulus), -0.9j * size, size=56)]
+            if run.arithmetic.is_modular
+            else []
+        )
         if land := self.beat("land"):
             mark = equation.label("?", answer.at, theme.muted, size, "left", bold=True)
             self.fade(land.at(0.2), 0, mark)
@@ -55,14 +61,16 @@ class Task(Journey):
         run = self.analysis
         clock, add, land = self.beats("clock add land")
         hours = self.add(Hours(run, self.theme, square.side), square.centre)
-        legs = add.part(0.05, 0.4), add.part(0.5).through(land.part(0, 0.3))
+        legs = add.part(0.05, 0.4), add.part(0.45, 0.98)
         self.drive(hours, hours.walk, *(Track().to(1, leg) for leg in legs))
-        self.reveal(land.at(0.3), hours.landing)
+        self.reveal(land.first(), hours.landing)
 
         # The clock's dots become the row of the table that holds our sum.
         firsts = [int((run.answers[:, run.pair[1]] == n).argmax()) for n in range(run.modulus)]
         hours.row = np.array([sums.position(a, run.pair[1]) for a in firsts])
-        self.drive(hours, hours.unroll, Track().to(1, clock, steady), Track().to(1, table.part(0, 0.36), steady))
+        self.drive(
+            hours, hours.unroll, Track().to(1, clock, steady), Track().to(1, table.part(0, 0.36), steady)
+        )
         self.fade(table.part(0, 0.15), 0, *hours.face, hours.landing)
         self.reveal(table.part(0, 0.25), sums)
         self.fade(table.part(0.36, 0.46), 0, hours)
@@ -71,7 +79,9 @@ class Task(Journey):
         run, theme, p = self.analysis, self.theme, self.analysis.modulus
         split, ours = self.beat("split"), self.beat("ours")
         a, b = np.indices((p, p))
-        by_answer = np.where(run.arithmetic.present[..., None], theme.number_colours(p)[run.answers], sums.dark)
+        by_answer = np.where(
+            run.arithmetic.present[..., None], theme.number_colours(p)[run.answers], sums.dark
+        )
         by_split = np.where(run.trained[..., None], sums.lit, sums.dark)
 
         def paint(filled: float, divided: float) -> None:

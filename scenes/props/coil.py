@@ -11,7 +11,7 @@ from ..panels.panel import Panel
 
 EYE = 1.35
 """The camera's distance, in lengths of the coil."""
-READABLE_WAVES = 6
+READABLE_WAVES = 9
 MOST_TICKS = 9
 
 
@@ -37,7 +37,11 @@ class Coil(Panel):
         # Mixes of all the clocks' planes are more true views of the points, and look like none of them.
         planes = np.array([analysis.clock(k)[0][analysis.reference] for k in analysis.clocks])
         mixes = np.real(np.exp(1j * np.outer([1, 2.3, 4.1], np.arange(1, len(planes) + 1) ** 1.5)) @ planes)
-        self.cloud = mixes / np.abs(mixes).max(1, keepdims=True) * [[0.45 * box.width], [0.42 * box.height], [0.4 * box.width]]
+        self.cloud = (
+            mixes
+            / np.abs(mixes).max(1, keepdims=True)
+            * [[0.45 * box.width], [0.42 * box.height], [0.4 * box.width]]
+        )
 
         self.ticks = [self.label("") for _ in range(MOST_TICKS)]
         self.foot = box.bottom + 66
@@ -48,7 +52,8 @@ class Coil(Panel):
             self.label(text("clocks.direction"), box.point((-1, 1)) - 22j, size=36, align="left"),
         ]
         self.tally = self.label("", box.point((1, 1)) - 26j, theme.accent, 60, "right", bold=True)
-        self.far, self.near = self.shape(theme.muted, 3, 0.35), self.shape(theme.muted, 4, 0.85)
+        self.swell = self.shape(theme.embedding, opacity=0.16)
+        self.far, self.near = self.shape(theme.embedding, 3, 0.3), self.shape(theme.embedding, 4, 0.75)
         self.crests = self.shape(theme.accent)
         self.dots = self.number_dots(clock.dots.radius)
         self.ours = [
@@ -56,20 +61,27 @@ class Coil(Panel):
             for number, colour in zip(analysis.pair, (theme.first, theme.second), strict=True)
         ]
 
-    def turn(self, swirl: float, sorted_: float, seen: float, counted: float, turned: float, deep: float) -> None:
+    def turn(
+        self, swirl: float, sorted_: float, seen: float, counted: float, turned: float, deep: float
+    ) -> None:
         """`seen` is the share of the numbers in the frame, and `deep` how much perspective there is."""
         ring = self.analysis.arithmetic
         pitch = self.length / (seen * (ring.modulus - 1))
         cloud, cloud_sizes = self._project(self.cloud[0], self.cloud[2] + 1j * self.cloud[1], swirl, 1)
         coil, sizes = self._project(ring.places * pitch - self.length / 2, self.places, turned, deep)
         arrived = np.sin(np.clip(sorted_ * 1.4 - 0.4 * ring.places / ring.modulus, 0, 1) * np.pi / 2) ** 2
-        places, cloud_sizes = cloud + (coil - cloud) * arrived, 1.5 * cloud_sizes**2.5
-        self.dots.put(places, cloud_sizes + (sizes**1.5 * (1 + 0.3 * (1 - turned)) - cloud_sizes) * arrived)
+        places, cloud_sizes = cloud + (coil - cloud) * arrived, 1.8 * cloud_sizes**2.5
+        self.dots.put(
+            places, cloud_sizes + (sizes**1.5 * (1 + 0.3 * (1 - turned)) / seen**0.35 - cloud_sizes) * arrived
+        )
         for label, number, side in zip(self.ours, self.analysis.pair, (1j, -1j), strict=True):
             label.write(label.text, places[number] + 50 * side)
 
         drawn = self.fine <= (ring.period - 1) * np.clip(3 * sorted_ - 2, 0, 1) * min(1.15 * seen, 1)
-        thread, _ = self._project(self.fine[drawn] * pitch - self.length / 2, self.fitted[drawn], turned, deep)
+        thread, _ = self._project(
+            self.fine[drawn] * pitch - self.length / 2, self.fitted[drawn], turned, deep
+        )
+        self.swell.path([*thread, *np.real(thread[-1:]), *np.real(thread[:1]), *thread[:1]])
         is_near = np.real(self.fitted[drawn][1:]) * deep >= 0
         self.near.lines(thread[:-1][is_near], thread[1:][is_near])
         self.far.lines(thread[:-1][~is_near], thread[1:][~is_near])

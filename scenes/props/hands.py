@@ -13,6 +13,11 @@ def _at(turn: np.ndarray | float) -> np.ndarray:
     return dial(np.exp(2j * np.pi * np.asarray(turn)))
 
 
+def with_face(clock: Clock) -> Clock:
+    """Put a disc behind its dots."""
+    return clock.add_to_back(clock.shape(clock.theme.surface).circles(0, clock.radius))
+
+
 class Hands(Panel):
     """Drawn over a clock: the hand that counts, and the turns for a, for b and for the answer.
 
@@ -46,7 +51,9 @@ class Hands(Panel):
         first, last = self._degrees(counts[0]), self._degrees(counts[2])
         second = ring.direction * (last - first) % 360
         turns = [self._turn(counts[0], first), self._turn(counts[1], second), f"{last}°"]
-        self.rows = [self._row(*row) for row in zip(numbers, turns, colours, (0.48, 0.22, -0.12), strict=True)]
+        self.rows = [
+            self._row(*row) for row in zip(numbers, turns, colours, (0.48, 0.22, -0.12), strict=True)
+        ]
         total, sign = first + ring.direction * second, "+" if ring.direction > 0 else "−"
         working = f"{first}° {sign} {second}° = {total}°".replace("-", "−")
         if total != last:
@@ -77,7 +84,7 @@ class Hands(Panel):
         ]
 
     def _mark(self, number: int, turn: float, colour: str) -> Label:
-        return self.label(str(number), complex(_at(turn)) * (self.radius + 86), colour, 52, bold=True)
+        return self.label(str(number), complex(_at(turn)) * (self.radius + 78), colour, 52, bold=True)
 
     def turn(self, hops: float, first: float, second: float, joined: float) -> None:
         self.hand.arrow(_at(hops * self.hop) * np.array([0, 0.9 * self.radius]), 30)

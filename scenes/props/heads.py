@@ -33,7 +33,9 @@ class Heads(Panel):
         widths = self.shares * self.full
         mouths = np.cumsum(widths, axis=1) - widths / 2 - self.full / 2
         for i, (row, (_, colour)) in enumerate(zip(rows, tokens, strict=True)):
-            starts = row.point(RIGHT) - 1j * (np.cumsum(widths[:, i]) - (widths[:, i] + widths[:, i].sum()) / 2)
+            starts = row.point(RIGHT) - 1j * (
+                np.cumsum(widths[:, i]) - (widths[:, i] + widths[:, i].sum()) / 2
+            )
             ends = np.array([card.point(LEFT) for card in cards]) - 1j * mouths[:, i]
             self.inflows.append((self.shape(getattr(theme, colour), opacity=0.6), starts, ends, widths[:, i]))
         self.outflow = self.shape(theme.muted, opacity=0.35)
@@ -81,7 +83,9 @@ class Heads(Panel):
         is_tall = card.height > 130
         if is_tall:
             self.label(text("network.head", number=number), card.point((0, 0.52)), size=36)
-        numbers = [(share, colour) for share, (_, colour) in zip(shares, tokens, strict=True) if colour != "ink"]
+        numbers = [
+            (share, colour) for share, (_, colour) in zip(shares, tokens, strict=True) if colour != "ink"
+        ]
         for side, (share, colour) in zip((-0.48, 0.48), numbers if card.height > 44 else (), strict=False):
             at = card.point((side, -0.25 if is_tall else 0))
             self.label(percent(share), at, getattr(theme, colour), 60 if is_tall else 36, bold=True)

@@ -38,8 +38,12 @@ class Lens(Panel):
         shown = int(analysis.trained.sum())
         hidden = int(analysis.arithmetic.present.sum()) - shown
         left, right = (self.window.point((side, -1)) - 48j for side in (-1, 1))
-        self.trained.append(self.label(text("task.training", count=shown), left, theme.train, 40, "left", True))
-        self.kept_back.append(self.label(text("task.test", count=hidden), right, theme.test, 40, "right", True))
+        self.trained.append(
+            self.label(text("task.training", count=shown), left, theme.train, 40, "left", True)
+        )
+        self.kept_back.append(
+            self.label(text("task.test", count=hidden), right, theme.test, 40, "right", True)
+        )
         self.target, self.ours = centre(a, b), self.shape(theme.accent, 8)
 
     def close_in(self, share: float) -> None:

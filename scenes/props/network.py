@@ -42,10 +42,10 @@ class NetworkMap(Panel):
         self._painters = []
         if not analysis.has("logits"):
             return
-        widths = {"table": 3.3, "embedding": 2.3, "attention": 2.1, "neurons": 4.2, "scores": 2.9}
+        widths = {"table": 3.2, "embedding": 2.3, "attention": 2.7, "neurons": 4.0, "scores": 3.1}
         if not analysis.architecture.heads:
             del widths["attention"]
-        columns = box.inset(bottom=NAME_HEIGHT + 14).columns(*widths.values(), gap=74)
+        columns = box.inset(bottom=NAME_HEIGHT + 14).columns(*widths.values(), gap=66)
         self._columns = dict(zip(widths, columns, strict=True))
         self._name_level = (box.bottom + NAME_HEIGHT) * 1j
         self._add_table(self._columns["table"])
@@ -105,7 +105,7 @@ class NetworkMap(Panel):
         for number, box, colour in zip(run.pair, boxes, colours, strict=True):
             self._add_feed(colour, 0, self._cell + 15, box.point(LEFT), 3, 0.5 * side, 0.75)
             self.numbers.append(self.label(str(number), box.point((0, 1)) + 46j, colour, 72, bold=True))
-            self.shape(theme.surface).boxes(box.point((-1, -1)), box.point((1, 1)))
+            self.shape(colour, 4).boxes(box.point((-1, -1)), box.point((1, 1)))
         if run.has("embedding"):
             for which, box in enumerate(boxes):
                 self._add_vector(run.flow.embeddings[:, which], box)
@@ -135,7 +135,7 @@ class NetworkMap(Panel):
         self._stations["attention"] = column.inset(top=0.12 * column.height, bottom=0.12 * column.height)
         rows = self._stations["attention"].rows(*[1] * count, gap=0)
         radius = min(0.36 * rows[0].height, 44)
-        heads = np.array([row.point((-0.25, 0)) for row in rows])
+        heads = np.array([row.point((-0.05, 0)) for row in rows])
         last = column.point(RIGHT) - 22
         tokens = tokens_of(run)
         for outlet, colour in zip(outlets, ("first", "second"), strict=True):
@@ -152,6 +152,7 @@ class NetworkMap(Panel):
 
     def _add_attending(self, colour: str, token: int, start: complex, heads: np.ndarray, full: float) -> None:
         """A ribbon to each head, as wide as its attention to this token."""
+        put_ribbons(self.shape(self.theme.grid), start, heads, 3, 3)
         run, ribbons = self.analysis, self.shape(colour, opacity=0.75)
 
         def paint(step: float, lit: np.ndarray) -> None:
@@ -204,13 +205,13 @@ class NetworkMap(Panel):
     def _add_scores(self, column: Box) -> None:
         run, theme, p = self.analysis, self.theme, self.analysis.modulus
         series = run.logits - run.logits.mean(1, keepdims=True)
-        pitch, gain = column.height / p, 0.46 * column.width / (np.abs(series).max() or 1)
-        feet = column.point((-0.15, 1)) - 1j * pitch * (run.arithmetic.places + 0.5)
+        pitch, gain = column.height / p, column.width / (np.ptp(series) or 1)
+        feet = column.point((-1, 1)) - gain * series.min() - 1j * pitch * (run.arithmetic.places + 0.5)
         self._stations["scores"] = column
         source = self._columns["neurons"]
         self._add_feed(theme.muted, 3, source.point(RIGHT), feet.mean(), source.height, column.height, 0.08)
         bars, best = self.shape(theme.weights), self.shape(theme.accent)
-        guess = self.label("", 0, theme.accent, 64, "left", bold=True)
+        guess = self.label("", 0, theme.accent, 80, "right", bold=True)
         self.numbers.append(guess)
         self._name("scores", text("network.scores"), text("network.answers", count=p))
 
@@ -219,8 +220,8 @@ class NetworkMap(Panel):
             ends, top = feet + gain * scores * lit[3] + 0.5, int(scores.argmax())
             bars.boxes(feet - 0.38j * pitch, ends + 0.38j * pitch)
             best.boxes(feet[top] - 0.5j * pitch, ends[top] + 0.5j * pitch)
-            height = np.clip(ends[top].imag, column.bottom + 30, column.top - 30)
-            guess.write(str(top), complex(min(ends[top].real + 14, column.right - 96), height))
+            towards_middle = 48 if ends[top].imag < column.centre.imag else -48
+            guess.write(str(top), complex(column.right, ends[top].imag + towards_middle))
             colour = rgb(theme.accent if top == run.answer else theme.muted)
             best.rgba[:] = guess.rgba[:] = (*colour, lit[3] ** 4)
 
@@ -237,6 +238,7 @@ class NetworkMap(Panel):
         opacity: float,
     ) -> None:
         """A ribbon that grows as the sum passes this stage."""
+        put_ribbons(self.shape(self.theme.surface), start, end, first, last)
         ribbon = self.shape(colour, opacity=opacity)
         self._painters.append(
             lambda _, lit: put_ribbons(ribbon, start, end, first, last, min(3 * lit[stage], 1))

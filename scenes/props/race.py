@@ -15,12 +15,17 @@ MOST_NAMED = 12
 class Race(Panel):
     """A bar for each frequency, on a scale fixed up to checkpoint `last`. It can shrink into `corner`."""
 
-    def __init__(self, analysis: Analysis, theme: Theme, box: Box, last: int, corner: Box | None = None) -> None:
+    def __init__(
+        self, analysis: Analysis, theme: Theme, box: Box, last: int, corner: Box | None = None
+    ) -> None:
         super().__init__(analysis, theme)
         self.boxes = [room.inset(top=60, bottom=52) for room in (box, corner or box)]
         self.heights = analysis.spectrum / analysis.spectrum[: last + 1].max()
         ks = np.arange(1, self.heights.shape[1] + 1)
-        self.is_key, self.is_control = np.isin(ks, analysis.key_frequencies), np.isin(ks, analysis.control_frequencies)
+        self.is_key, self.is_control = (
+            np.isin(ks, analysis.key_frequencies),
+            np.isin(ks, analysis.control_frequencies),
+        )
         self.ghosts, self.others = self.shape(theme.surface), self.shape(theme.muted, opacity=0.75)
         self.keys, self.controls = self.shape(theme.restricted), self.shape(theme.excluded)
         self.cut_off = self.shape(theme.accent, 3)

@@ -3,7 +3,8 @@
 import numpy as np
 
 from ...core.layout import Box, dial, round_ticks
-from ...story.film_facts import judged_pairs
+from ...story import values
+from ...story.film_facts import judged_pairs, median_miss
 from ...story.words import text
 from ..panels import Clock
 from ..panels.panel import Panel
@@ -31,15 +32,22 @@ class Spread(Panel):
         reach = max(np.quantile(np.abs(errors), 0.995), 10)
         counts, _ = np.histogram(errors.clip(-reach, reach), BINS, (-reach, reach))
         self.feet = np.array([plot.point((x, -1)) for x in np.linspace(-1, 1, BINS + 1)])
-        self.heights, self.bars = 1j * plot.height * counts / counts.max(), self.shape(theme.accent, opacity=0.6)
+        self.heights, self.bars = (
+            1j * plot.height * counts / counts.max(),
+            self.shape(theme.accent, opacity=0.6),
+        )
         for degrees in round_ticks(-reach, reach, 6):
             self.label(f"{degrees:g}°".replace("-", "−"), plot.point((degrees / reach, -1)) - 30j)
-        self.label(text("clocks.misses", count=len(errors)), title.centre, theme.ink, 44).squeeze(box.width)
+        self.label(
+            text("clocks.misses", count=len(errors), sums=values.sums(run)), title.centre, theme.ink, 44
+        ).squeeze(box.width)
         ours = float(np.clip(run.star_errors(k)[run.pair] / reach, -1, 1))
-        typical = text("clocks.typical", median=round(float(np.median(np.abs(errors)))))
+        typical = text("clocks.typical", median=median_miss(run), clocks=values.clocks(run))
         self.ours = [
             self.shape(theme.ink, 4).lines(plot.point((ours, -1)), plot.point((ours, 1))),
-            self.label(run.arithmetic.written(*run.pair), plot.point((0.8 * ours, 1)) + 30j, theme.ink, 40, bold=True),
+            self.label(
+                run.arithmetic.written(*run.pair), plot.point((0.8 * ours, 1)) + 30j, theme.ink, 40, bold=True
+            ),
             self.label(typical, rule.centre, size=34, width=box.width),
         ]
 

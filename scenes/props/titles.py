@@ -1,69 +1,43 @@
 """The film's title and its closing credit, with the user's own names where they gave any."""
 
-from manim import ImageMobject
-
 from ...analysis.results import Analysis
 from ...assets.theme import Theme
 from ...core.layout import Box
-from ...story.labels import capitalised, listed, percent
+from ...story.labels import capitalised, percent
 from ...story.words import term, text
-from ..engine.marks import LEADING, PIXEL, Label
+from ..engine.marks import LEADING
 from ..panels.panel import Panel
-
-LOGO_HEIGHT = 110
-
-
-def network_name(run: Analysis) -> str:
-    family = run.architecture.family
-    return text(f"opening.{family if family in ('transformer', 'mlp') else 'network'}")
+from ..panels.signature import Signature
 
 
 class Lines(Panel):
-    """Left-aligned text, from the top of `box` down."""
+    """Left-aligned text that is stacked from the foot of `box` up, above the user's names and logo."""
 
     def __init__(self, analysis: Analysis, theme: Theme, box: Box) -> None:
         super().__init__(analysis, theme)
-        self.box, self.level = box, box.top
+        signature = Signature(analysis, theme, box.width)
+        self.add(signature.shift(self.anchor.place(box.point((0, -1)))))
+        self.box, self.level = box, box.bottom + 1.25 * signature.tallness
 
-    def line(self, words: str, size: float, colour: str, bold: bool = False, gap: float = 0) -> Label:
+    def line(self, words: str, size: float, colour: str, bold: bool = False) -> None:
         label = self.label(words, 0, colour, size, "left", bold, self.box.width)
         height = label.line_count * size * LEADING
-        self.level -= gap + height
-        return label.write(words, complex(self.box.left, self.level + height / 2))
-
-    def add_names(self, size: float) -> None:
-        credits = self.theme.credits
-        if credits.authors:
-            self.line(listed(credits.authors), size, self.theme.ink, gap=16)
-        if credits.affiliation:
-            self.line(credits.affiliation, 0.85 * size, self.theme.muted)
-
-    def add_logo(self, corner: complex) -> None:
-        """With its bottom right corner there."""
-        if logo := self.theme.credits.logo:
-            picture = ImageMobject(logo.pixels())
-            picture.scale(min(LOGO_HEIGHT * PIXEL / picture.height, 3 * LOGO_HEIGHT * PIXEL / picture.width))
-            self.add(picture.move_to(self.anchor.place(corner), aligned_edge=(1, -1, 0)))
+        label.write(words, complex(self.box.left, self.level + height / 2))
+        self.level += height
 
 
 class TitleCard(Lines):
     """A band along the foot of the frame."""
 
     def __init__(self, analysis: Analysis, theme: Theme, frame: Box, safe: Box, name: str) -> None:
-        super().__init__(analysis, theme, safe.inset(right=3.3 * LOGO_HEIGHT if theme.credits.logo else 0))
-        band = self.shape(theme.background, opacity=0.88)
-        title = theme.credits.title or name
-        self.line(title, 170 if len(title) < 18 else 104 if len(title) < 34 else 68, theme.ink, bold=True)
+        super().__init__(analysis, theme, safe)
         if analysis.stated("operation"):
             task = term(analysis.arithmetic.formula)
-            self.line(text("opening.subject", network=network_name(analysis), task=task), 52, theme.ink)
-        self.add_names(42)
-        drop = self.level - safe.bottom
-        for label in self.submobjects:
-            if isinstance(label, Label):
-                label.write(label.text, label.at - 1j * drop)
-        band.boxes(frame.point((-1, -1)), complex(frame.right, safe.top - drop + 20))
-        self.add_logo(safe.point((1, -1)))
+            self.line(text("opening.subject", network=_network_name(analysis), task=task), 52, theme.ink)
+        title = theme.credits.title or name
+        self.line(title, 170 if len(title) < 18 else 104 if len(title) < 34 else 68, theme.ink, bold=True)
+        band = self.shape(theme.background, opacity=0.9)
+        self.add_to_back(band.boxes(frame.point((-1, -1)), complex(frame.right, self.level + 20)))
 
 
 class Credit(Lines):
@@ -71,15 +45,19 @@ class Credit(Lines):
 
     def __init__(self, analysis: Analysis, theme: Theme, box: Box) -> None:
         super().__init__(analysis, theme, box)
-        size = 36 if theme.credits.authors or theme.credits.affiliation else 42
-        self.line(text("summary.this_run"), size, theme.accent, bold=True)
-        for line in _recipe(analysis):
-            self.line(capitalised(line), size, theme.ink)
-        self.add_names(size - 4)
-        self.line(text("summary.method"), size, theme.accent, bold=True, gap=size)
+        size = 42 if self.level == box.bottom else 34
+        self.line(text("summary.authors"), max(size - 8, 28), theme.muted)
         self.line(text("summary.paper"), size, theme.ink)
-        self.line(text("summary.authors"), size - 6, theme.muted, gap=6)
-        self.height = box.top - self.level
+        self.line(text("summary.method"), size, theme.accent, bold=True)
+        self.level += size
+        for line in reversed(_recipe(analysis)):
+            self.line(capitalised(line), size, theme.ink)
+        self.line(text("summary.this_run"), size, theme.accent, bold=True)
+
+
+def _network_name(run: Analysis) -> str:
+    family = run.architecture.family
+    return text(f"opening.{family if family in ('transformer', 'mlp') else 'network'}")
 
 
 def _recipe(run: Analysis) -> list[str]:
@@ -89,7 +67,7 @@ def _recipe(run: Analysis) -> list[str]:
     if run.has("logits", "split"):
         lines.append(text("summary.split", share=percent(run.trained.sum() / run.arithmetic.present.sum())))
     if shape.layers:
-        lines.append(text("summary.layers", network=network_name(run), count=shape.layers))
+        lines.append(text("summary.layers", network=_network_name(run), count=shape.layers))
     if run.has("weights"):
         lines.append(text("network.weights", count=run.parameters))
     return [*lines, run.recipe]

@@ -13,7 +13,7 @@ from ..panels.panel import Panel
 
 
 class UnseenSums(Panel):
-    """A cell for each sum that is unseen in both orders, at checkpoint `index`, and the share that is right."""
+    """A cell for each sum that is unseen in both orders, and the share that checkpoint `index` gets right."""
 
     def __init__(self, analysis: Analysis, theme: Theme, index: int, box: Box, readout: Box) -> None:
         super().__init__(analysis, theme)
@@ -28,11 +28,19 @@ class UnseenSums(Panel):
         self.late = 0.65 * (np.arange(count) % self.across) / self.across + 0.35 * ragged
         self.colours = np.array([rgb(colour) for colour in (theme.test, theme.restricted, theme.excluded)])
 
-        self.label(text("circuit.unseen", count=count), readout.point((0, 0.85)), size=40).squeeze(readout.width)
+        self.label(text("circuit.unseen", count=count), readout.point((0, 0.85)), size=40).squeeze(
+            readout.width
+        )
         self.share = self.label("", readout.point((0, 0.1)), theme.ink, 210, bold=True)
         self.captions = [
-            self.label(text(f"circuit.{name}"), readout.point((0, -0.75)), colour, 48, bold=True).squeeze(readout.width)
-            for name, colour in (("as_it_is", theme.test), ("filtered", theme.restricted), ("control", theme.excluded))
+            self.label(text(f"circuit.{name}"), readout.point((0, -0.75)), colour, 48, bold=True).squeeze(
+                readout.width
+            )
+            for name, colour in (
+                ("as_it_is", theme.test),
+                ("filtered", theme.restricted),
+                ("control", theme.excluded),
+            )
         ]
 
     def light(self, deleted: float, swapped: float) -> None:
@@ -44,4 +52,6 @@ class UnseenSums(Panel):
         colours[: len(self.late)] = dark + weights.T @ (self.colours - dark)
         self.cells.paint(colours.reshape(self.across, self.across, 3).transpose(1, 0, 2))
         self.share.write(percent(weights.sum(0).mean()))
-        self.share.rgba[:3] = np.array([1 - deleted, deleted * (1 - swapped), deleted * swapped]) @ self.colours
+        self.share.rgba[:3] = (
+            np.array([1 - deleted, deleted * (1 - swapped), deleted * swapped]) @ self.colours
+        )

@@ -28,7 +28,10 @@ class WideningChart(Panel):
         self.ticks, self.marks = [self.label("") for _ in range(MOST_TICKS)], self.shape(theme.muted, 2)
         self.label(text("grokking.steps"), axes.point((0, -1)) - 80j)
         self.curves = {}
-        measures = ("train_accuracy", "grokking.training", theme.train), ("test_accuracy", "grokking.test", theme.test)
+        measures = (
+            ("train_accuracy", "grokking.training", theme.train),
+            ("test_accuracy", "grokking.test", theme.test),
+        )
         for (name, words, colour), cell in zip(measures, readouts.inset(left=90).columns(1, 1), strict=True):
             self.label(text(words), cell.point((-1, 0.72)), colour, 40, "left")
             number = self.label("", cell.point((-1, -0.35)), colour, 112, "left", bold=True)
@@ -37,7 +40,11 @@ class WideningChart(Panel):
 
     def place(self, step: np.ndarray | float, share: np.ndarray | float, furthest: float) -> np.ndarray:
         reach = max(np.clip(1.08 * furthest, *self.limits), 1)
-        return self.axes.point((-1, -1)) + self.axes.width * np.asarray(step) / reach + 1j * self.axes.height * share
+        return (
+            self.axes.point((-1, -1))
+            + self.axes.width * np.asarray(step) / reach
+            + 1j * self.axes.height * share
+        )
 
     def draw(self, step: float, furthest: float) -> None:
         """The curves go as far as training has ever come, and their dots stand at `step`."""
