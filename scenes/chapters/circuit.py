@@ -3,7 +3,7 @@
 import math
 
 from ...core.layout import Box
-from ...story import phase_claims
+from ...story import circuit_claims, phase_claims
 from ...story.words import text
 from ..engine.cues import Span, Track, ease, steady
 from ..props.race import Race
@@ -65,16 +65,16 @@ class Circuit(Replay):
     def _call_the_race(self, race: Race) -> None:
         run, beat = self.analysis, self.beat("race")
         self.hide(race.cut_off)
+        if circuit_claims.every_frequency(run):
+            self.hide(race.crowns)
         if beat is None or run.lead_step is None:
             return
         self.train_to(run.lead_step, beat.part(0, 0.45), ease)
         self.fade(beat.at(0.45), 1, race.cut_off)
         ahead = text("circuit.ahead", step=run.lead_step)
-        self.said = self.say(
-            ahead, beat.at(0.55), self.stage.point((0, 0.72)), self.theme.accent, 72, bold=True
-        )
+        said = self.say(ahead, beat.at(0.55), self.stage.point((0, 0.72)), self.theme.accent, 72, bold=True)
         if freeze := self.beat("freeze"):
-            self.leave(freeze, self.said, race.cut_off)
+            self.leave(freeze, said, race.cut_off)
 
     def _filter(self, race: Race, readout: Box) -> None:
         run = self.analysis

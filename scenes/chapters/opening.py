@@ -34,7 +34,8 @@ class Opening(Journey):
 
     def _train(self, title: Span, order: Span, question: Span) -> None:
         run, at, steps = self.analysis, self.moments, self.analysis.steps
-        self.start_at(steps[at.fitted] if claims.generalised(run) else steps[0])
+        # Untrained neurons hardly fire, and the first frame is the poster.
+        self.start_at(steps[min(at.fitted, len(steps) // 3)])
         if claims.waits(run):
             self.train_to(steps[at.stirring], title.through(order.part(0, 0.45)))
         self.train_to(steps[at.settled], order.part(0.45 if claims.waits(run) else 0))

@@ -41,6 +41,7 @@ class Hands(Panel):
         apart = (self.turns[1] - self.turns[0] + 0.5) % 1 - 0.5
         places = [*(self.turns[0] + spread([0, apart], 0.04, -1, 1)), self.turns[2]]
         self.marks = [self._mark(*mark) for mark in zip(numbers, places, colours, strict=True)]
+        self._step_aside(self.marks[2], clock)
 
         self.titles = [
             self.label(text("clocks.number"), self._cell(0, 0.72), size=40, align="right"),
@@ -85,6 +86,13 @@ class Hands(Panel):
 
     def _mark(self, number: int, turn: float, colour: str) -> Label:
         return self.label(str(number), complex(_at(turn)) * (self.radius + 78), colour, 52, bold=True)
+
+    def _step_aside(self, mark: Label, clock: Clock) -> None:
+        """Slide a label along the rim, away from a star that would cover it."""
+        star = complex(clock.stars[self.analysis.reference])
+        away = np.exp(0.03j if np.angle(mark.at / star) > 0 else -0.03j)
+        while abs(mark.at - star) < clock.mark + mark.span / 2 + 20:
+            mark.write(mark.text, mark.at * away)
 
     def turn(self, hops: float, first: float, second: float, joined: float) -> None:
         self.hand.arrow(_at(hops * self.hop) * np.array([0, 0.9 * self.radius]), 30)
