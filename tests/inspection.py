@@ -71,3 +71,11 @@ def longest_stillness(painter, every=0.5):
             since, last = time, frame.copy()
         longest = max(longest, (time - since, time))
     return longest
+
+
+def coverage(frame):
+    """The share of the pixels that differ from the commonest colour, which is the background."""
+    pixels = frame[::2, ::2, :3].astype(int).reshape(-1, 3)
+    colours, counts = np.unique(pixels @ [65536, 256, 1], return_counts=True)
+    background = colours[counts.argmax()] // np.array([65536, 256, 1]) % 256
+    return float((np.abs(pixels - background).max(1) > 6).mean())

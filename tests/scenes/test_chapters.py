@@ -1,14 +1,18 @@
 import os
+from itertools import pairwise
 from pathlib import Path
 
 import imageio.v3 as imageio
 import numpy as np
 import pytest
 from hand_built import analysed, ideal_clock, random_weights
-from inspection import beat_times, layout_faults, longest_stillness, painter, texts
+from inspection import beat_times, coverage, layout_faults, longest_stillness, painter, texts
 
 from grokfilm import api
 from grokfilm.scenes.catalogue import CHAPTERS, SCENES, scenes_in
+from grokfilm.scenes.joins import LEAD_IN, LEAD_OUT
+from grokfilm.story.labels import percent
+from grokfilm.story.moments import Moments
 from grokfilm.training.settings import Settings
 
 FRAMES = Path(__file__).parent / "frames"
@@ -81,10 +85,11 @@ def test_jumping_equals_playing(grokked, scene):
 
 
 @pytest.mark.parametrize("scene", ADDING)
-def test_a_chapter_opens_on_its_title_keeps_moving_and_ends_on_a_hold(grokked, scene):
+def test_a_chapter_opens_under_its_name_keeps_moving_and_ends_on_a_hold(grokked, scene):
     drawn = painter(grokked, scene)
     end = drawn.shot.cues.duration
-    assert max(size for _, size, _ in texts(drawn.pose(0))) > 100
+    name = "Grokking" if scene == "opening" else CHAPTERS[scene].title
+    assert name in [text for text, *_ in texts(drawn.pose(0))]
     assert longest_stillness(drawn)[0] <= 4
     assert np.array_equal(drawn.frame(end - 0.3).copy(), drawn.frame(end))
 
@@ -100,6 +105,38 @@ def test_the_replay_rests_only_on_stored_checkpoints(grokked, scene):
     assert board.step(board.poster_time) in grokked.steps
 
 
+def test_each_chapter_leads_out_to_the_frame_that_the_next_leads_in_from(grokked):
+    chapters = [painter(grokked, scene) for scene in scenes_in("film", grokked)]
+    for before, after in pairwise(chapters):
+        last = before.frame(before.shot.cues.duration + LEAD_OUT).astype(int)
+        assert (np.abs(last - after.frame(-LEAD_IN)).max(2) > 40).mean() < 0.001, after.shot.scene
+        assert coverage(last) > 0.2
+
+
+def test_the_map_shows_the_real_network_and_the_sum_flows_through_it(grokked):
+    drawn = painter(grokked, "task")
+    flow = drawn.shot.cues.beats["flow"]
+    before, after = ({text for text, *_ in texts(drawn.pose(time))} for time in (flow.start, flow.end))
+    assert {"4 heads", "128 neurons", "64 values each", "31 answers", "ReLU"} <= before
+    assert after - before == {str(grokked.answer)}
+
+
+def test_the_experiment_shows_the_measured_accuracies(grokked):
+    drawn, m, freeze = painter(grokked, "circuit"), grokked.measures, Moments(grokked).freeze
+    measured = {"freeze": m.unaided_accuracy, "reveal": m.filtered_accuracy, "control": m.control_accuracy}
+    for beat, accuracy in measured.items():
+        end = drawn.shot.cues.beats[beat].end
+        assert [text for text, *_ in texts(drawn.pose(end)) if "%" in text] == [percent(accuracy[freeze])]
+        assert drawn.board.step(end) == grokked.steps[freeze]
+
+
+def test_the_longest_credits_fit(grokked):
+    credits = {"title": "A long title " * 7, "author": ["Some Name"] * 14, "affiliation": "A place, " * 13}
+    for scene in ("opening", "summary"):
+        drawn = painter(grokked, scene, **credits)
+        assert layout_faults(drawn, [0, drawn.shot.cues.duration]) == {}
+
+
 @pytest.fixture(scope="module")
 def fixed_run(tmp_path_factory):
     # An ideal clock's neurons tie, and rounding would settle the choice differently on each machine.
@@ -108,7 +145,12 @@ def fixed_run(tmp_path_factory):
 
 @pytest.mark.parametrize(
     ("scene", "beat", "theme"),
-    [("overview", None, "dark"), ("clocks", "star", "light"), ("vernier", "add", "dark")],
+    [
+        ("overview", None, "dark"),
+        ("task", "flow", "dark"),
+        ("clocks", "star", "light"),
+        ("vernier", "add", "dark"),
+    ],
 )
 def test_reference_frames(fixed_run, scene, beat, theme):
     """After a change that is meant, look at the new frames made by: UPDATE_FRAMES=1 make test"""
