@@ -26,7 +26,8 @@ from .stages import analyse
 def use_theme(scene: Scene, theme: str | Path | Theme = "dark") -> Theme:
     """Give the scene the theme's background. Returns the theme, for panels and for its other colours."""
     theme = theme if isinstance(theme, Theme) else load_theme(theme)
-    scene.camera.background_color = ManimColor(theme.background)
+    camera: Any = scene.camera
+    camera.background_color = ManimColor(theme.background)
     return theme
 
 

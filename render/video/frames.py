@@ -1,5 +1,6 @@
 """Draws a scene's frames."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +9,7 @@ from manim import DL, ManimColor
 from ...scenes.engine.camera import BatchCamera, Placed
 from ...scenes.engine.marks import PIXEL, Shape
 from ...scenes.loading import manim_set_for, mistakes_in, storyboard_class
+from ...scenes.storyboard import Storyboard
 from .shot import Shot
 
 # Burnt-in captions get a band of their own, so that they never cover data.
@@ -16,7 +18,8 @@ CAPTIONED_SCALE, CAPTION_SIZE = 0.88, 42
 
 class Painter:
     def __init__(self, shot: Shot) -> None:
-        board = storyboard_class(shot.storyboard)
+        # A comparison's storyboard takes the comparison in place of one run.
+        board: Callable[..., Storyboard] = storyboard_class(shot.storyboard)
         self.shot = shot
         self._painted: object = None
         self._captions: dict[str, list[Placed]] = {}

@@ -1,5 +1,7 @@
 """Silent loops: the whole run, or the steps asked for, with a hold at the end, in a frame of any shape."""
 
+from collections.abc import Callable
+
 import numpy as np
 from manim import DL, UL, ImageMobject
 
@@ -44,11 +46,9 @@ class Loop(Storyboard):
             height = max(height, tall)
         return room.inset(top=height + 12) if height else room
 
-    def fill(self, kind: type[Panel], box: Box, **options: object) -> Panel:
-        """A panel of this kind that fills `box` and follows training."""
-        return self.follow(
-            kind(self.analysis, self.theme, box.width, box.height, **options), None, box.centre
-        )  # pyright: ignore[reportCallIssue]
+    def fill(self, kind: Callable[..., Panel], box: Box, **options: object) -> None:
+        """Add a panel of this kind that fills `box` and follows training."""
+        self.follow(kind(self.analysis, self.theme, box.width, box.height, **options), None, box.centre)
 
     def orbit(self, box: Box) -> Landscape:
         """The lead neuron's landscape, slowly circled."""
@@ -74,26 +74,29 @@ class Overview(Loop):
         if not run.has("logits"):
             self._logs(room)
             return
-        if not run.has("neurons"):
-            outside, chart = room.rows(1, 1, gap=24)
-        elif room.width > 1200:
-            outside, below = room.rows(0.46, 0.54, gap=12)
-            chart, inside = below.columns(*((0.57, 0.43) if room.width > 1500 else (0.64, 0.36)), gap=24)
+        outside, answer, inside, chart = self._lay_out(room)
+        self._outside(outside)
+        self._answer(answer)
+        if inside:
             self._neurons(inside)
-        elif room.height > 1200:
-            outside, inside, chart = room.rows(0.38, 0.33, 0.29, gap=24)
-            self._neurons(inside)
+        self.curves(chart, numbers=False)
+
+    def _lay_out(self, room: Box) -> tuple[Box, Box, Box | None, Box]:
+        """Boxes for the clocks, the line under them, the neurons and the chart."""
+        inside = None
+        if not self.analysis.has("neurons"):
+            above, chart = room.rows(1, 1, gap=24)
+        elif self.frame.is_wide:
+            above, below = room.rows(0.46, 0.54, gap=12)
+            chart, inside = below.columns(950, 0.41 * below.width, gap=24)
+        elif self.frame.height > self.frame.width:
+            above, inside, chart = room.rows(0.38, 0.33, 0.29, gap=24)
         else:
             above, chart = room.rows(0.58, 0.42, gap=12)
-            outside, inside = above.columns(0.56, 0.44, gap=16)
-            self._neurons(inside.inset(bottom=48))
-            self._answer(Box(complex(0, above.bottom + 24), above.width, 48))
-            self._outside(outside.inset(bottom=48))
-            self.curves(chart, numbers=False)
-            return
-        self._answer(Box(complex(0, outside.bottom + 24), outside.width, 48))
-        self._outside(outside.inset(bottom=52))
-        self.curves(chart, numbers=False)
+        outside, answer = above.rows(above.height - 52, 48, gap=4)
+        if self.analysis.has("neurons") and inside is None:
+            outside, inside = outside.columns(0.56, 0.44, gap=16)
+        return outside, answer, inside, chart
 
     def _title(self) -> str:
         task = self.analysis.arithmetic

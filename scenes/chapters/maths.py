@@ -153,7 +153,7 @@ class Maths(Storyboard):
             for k, turn in zip(keys, turns, strict=True)
         ]
         # The α of each frequency is fitted over all pairs, and not to the one on show.
-        waves = cosines * (overlaps * fourier.multiplicity(run.arithmetic)[keys - 1])[:, None]
+        waves = cosines * (np.array(overlaps) * fourier.multiplicity(run.arithmetic)[keys - 1])[:, None]
         waves /= run.arithmetic.period
         source = (
             "L(a, b)[c] approx sum_({{k}} in K) alpha_k cos(w_k ({{a}} "

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from ...analysis.results import Analysis
 from ...core.errors import UserError
@@ -14,7 +15,7 @@ class Comparison:
     runs: tuple[Analysis, ...]
     """Those that are drawn from. The frames and the speech are cached in the first one's folder."""
 
-    @property
+    @cached_property
     def key(self) -> str:
         """Stands for all that is shown."""
         raise NotImplementedError

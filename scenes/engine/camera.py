@@ -98,8 +98,9 @@ class BatchCamera(Camera):
         return z * self.zoom + self.middle
 
     def _is_in_sight(self, z: np.ndarray, reach: float = 0) -> bool:
-        across = z.real.max() > -reach and z.real.min() < self.pixel_width + reach
-        return bool(across and z.imag.max() > -reach and z.imag.min() < self.pixel_height + reach)
+        x, y = np.real(z), np.imag(z)
+        width, height = 2 * self.middle.real + reach, 2 * self.middle.imag + reach
+        return bool(x.max() > -reach and x.min() < width and y.max() > -reach and y.min() < height)
 
     def _dip(self, rgba: np.ndarray, placed: Placed) -> None:
         red, green, blue, alpha = rgba.tolist()
@@ -148,7 +149,7 @@ class BatchCamera(Camera):
         mobject, scale, shift, opacity = placed
         twin = mobject.copy()
         twin.submobjects = []
-        twin.points = twin.points * scale + [shift.real, shift.imag, 0]
+        twin.points = np.asarray(twin.points) * scale + [shift.real, shift.imag, 0]
         if isinstance(twin, VMobject):
             twin.stroke_width *= scale
         before = self.pixel_array.copy() if opacity < 1 else None
@@ -172,7 +173,7 @@ class BatchCamera(Camera):
         self, points: bytes, scale: float, shift: complex
     ) -> tuple[cairo.ImageSurface | None, complex]:
         z = self.to_pixels(np.frombuffer(points).reshape(-1, 3), scale, shift)
-        if not self._is_in_sight(z) or np.ptp(z.real) * np.ptp(z.imag) > LARGEST_STAMP:
+        if not self._is_in_sight(z) or np.ptp(np.real(z)) * np.ptp(np.imag(z)) > LARGEST_STAMP:
             return None, 0
         start = np.round(z[0] * SUBPIXELS) / SUBPIXELS
         corner = complex(math.floor(start.real), math.floor(start.imag))

@@ -13,6 +13,7 @@ from manim import Group
 
 from ...assets.theme import Theme, load_theme
 from ...core.errors import UserError
+from ...core.layout import Box
 from ..engine.marks import Align, Anchor, Lettering
 
 _TERM = re.compile(r"\{\{(?P<body>.+?)(?:\s:\s(?P<name>\w+)\s*)?\}\}", re.DOTALL)
@@ -39,13 +40,10 @@ class Formula(Group):
         self.anchor = Anchor()
         super().__init__(self.anchor)
         ink, outlines = (theme or load_theme()).ink, _outlines(source)
-        whole = np.concatenate(list(outlines.values()))
-        self.source, self.size = source, min(size, (width or np.inf) / np.ptp(whole.real))
-        self.span = float(np.ptp(whole.real)) * self.size
-        share = {"left": 0, "centre": 0.5, "right": 1}[align]
-        origin = complex(
-            whole.real.min() + share * np.ptp(whole.real), (whole.imag.min() + whole.imag.max()) / 2
-        )
+        whole = Box.around(np.concatenate(list(outlines.values())))
+        self.source, self.size = source, min(size, (width or np.inf) / whole.width)
+        self.span = whole.width * self.size
+        origin = whole.point(({"left": -1, "centre": 0, "right": 1}[align], 0))
         parts = {
             name: Lettering((colours or {}).get(name, ink), anchor=self.anchor).curves(
                 (z - origin) * self.size

@@ -7,6 +7,7 @@ import numpy as np
 from manim import Group
 
 from ...analysis.results import Analysis
+from ...analysis.series import DiskArray
 from ...assets.theme import Theme, load_theme
 from ...core.errors import UserError
 from ..engine.marks import TEXT, Align, Anchor, Dots, Heatmap, Label, Shape
@@ -30,7 +31,7 @@ class Panel(Group):
         if reason := self.analysis.lacks(*needs):
             raise UserError(f"The panel {type(self).__name__} cannot be drawn: {reason}.")
 
-    def blend(self, series: np.ndarray, step: float) -> np.ndarray:
+    def blend(self, series: np.ndarray | DiskArray, step: float) -> np.ndarray:
         """`series`, which has a row per checkpoint, at `step`."""
         place = float(np.interp(step, self.analysis.steps, np.arange(len(series))))
         index, kind = int(place), np.result_type(series.dtype, np.float32)

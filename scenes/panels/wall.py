@@ -65,7 +65,7 @@ class Wall(Panel):
     def position(self, neuron: int) -> complex:
         return complex(self.centres[np.flatnonzero(self.analysis.wall.neurons == neuron)[0]])
 
-    def sort(self, share: float) -> Self:
+    def put_in_order(self, share: float) -> Self:
         """At 0 the tiles are in the network's own order. They then fly to their sorted places."""
         neurons = np.asarray(self.analysis.wall.neurons)
         starts = self.centres[np.argsort(np.argsort(neurons))]
@@ -80,9 +80,8 @@ class Wall(Panel):
         return self
 
     def _ramp(self) -> np.ndarray:
-        """A finished neuron peaks two thirds of the way up, and should glow. A silent one still shows."""
-        picks = np.interp(np.linspace(0, 1, 256), [0, 0.22, 0.66, 1], [0, 0.12, 0.8, 0.97])
-        colours = ramp(self.theme.positive)[np.rint(255 * picks).astype(int)]
+        """A silent neuron still shows as a tile."""
+        colours = ramp(self.theme.positive)
         empty = ramp((self.theme.surface, self.theme.grid), 5)[1]
         return colours + (empty - colours[0]) * np.linspace(1, -4, len(colours)).clip(0)[:, None]
 

@@ -133,7 +133,7 @@ def test_the_wall_has_each_neuron_once_under_its_clock(grokked):
     assert len(set(wall.centres)) == grokked.settings.neurons
     for neuron, k in enumerate(grokked.measures.neuron_frequency[grokked.reference]):
         assert wall.groups[k if k in grokked.key_frequencies else 0].holds(np.array(wall.position(neuron)))
-    unsorted = dict(zip(grokked.wall.neurons, wall.sort(0).tiles.centres, strict=True))
+    unsorted = dict(zip(grokked.wall.neurons, wall.put_in_order(0).tiles.centres, strict=True))
     assert [unsorted[n] for n in range(len(unsorted))] == list(wall.centres)
 
 
