@@ -92,7 +92,7 @@ def palette_of(negative: np.ndarray, positive: np.ndarray) -> Palette:
     along = np.linspace(0, 1, count)
     picks = np.rint((count - 1) * (0.17 + 0.72 * along if on_dark else 0.04 + 0.72 * along)).astype(int)
     below, above = negative[picks], positive[picks]
-    shore = (below[0] + above[0]) * (0.62 if on_dark else 0.5)
+    shore = (below[0] + above[0]) * (0.62 if on_dark else 0.465)
     towards_shore = np.clip(1 - along / 0.16, 0, 1)[:, None]
     below, above = (side + (shore - side[0]) * towards_shore for side in (below, above))
     water = negative[int(count * (0.27 if on_dark else 0.25))]

@@ -30,7 +30,7 @@ class Maths(Storyboard):
         self.start_at(run.steps[run.reference])
         self.sign = "+" if run.arithmetic.direction > 0 else "-"
         self.rooms: list[Layer] = []
-        self.top, self.picture = self.safe.inset(top=84).rows(190, 690, gap=8)
+        self.top, self.picture = self.safe.inset(top=84).rows(190, 670, gap=28)
         self.open_with(text("maths.title"), title, kicker=text("maths.kicker"))
         self._waves(waves)
         if "embedding" in beats:

@@ -32,7 +32,7 @@ class Summary(Journey):
         run, theme, safe = self.analysis, self.theme, self.safe
         if run.has("neurons"):
             wall = self.add(Wall(run, theme, safe.width, safe.height), 0)
-            self.drive(wall, wall.sort, Track().to(1, during, glide))
+            self.drive(wall, wall.put_in_order, Track().to(1, during, glide))
             self.reveal(during.last(), *wall.captions)
         elif run.has("logits"):
             self.follow(Table(run, theme, 0.9 * safe.side), None, 0)

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from ...analysis.results import MAX_CLOCKS, Analysis
+from ...analysis.views.wall import SETTLED_SHADE
 from ...assets.theme import Theme, ramp
 from ...core.layout import Box, blocks, spread
 from ...story import values
@@ -80,8 +81,9 @@ class Wall(Panel):
         return self
 
     def _ramp(self) -> np.ndarray:
-        """A silent neuron still shows as a tile."""
-        colours = ramp(self.theme.positive)
+        """A finished neuron should glow, and a silent one still show as a tile."""
+        picks = np.interp(np.linspace(0, 1, 256), [0, SETTLED_SHADE, 1], [0, 0.78, 0.97])
+        colours = ramp(self.theme.positive)[np.rint(255 * picks).astype(int)]
         empty = ramp((self.theme.surface, self.theme.grid), 5)[1]
         return colours + (empty - colours[0]) * np.linspace(1, -4, len(colours)).clip(0)[:, None]
 

@@ -141,6 +141,6 @@ def wall(board: ShortBoard) -> None:
     stage = board.stage
     with board.act(beat):
         tiles = board.add(Wall(board.analysis, board.theme, stage.width - 24, stage.height), stage.centre)
-        board.drive(tiles, tiles.sort, Track().to(1, beat.part(0.15, 0.85), steady))
+        board.drive(tiles, tiles.put_in_order, Track().to(1, beat.part(0.15, 0.85), steady))
         board.reveal(beat.at(0.75), *tiles.captions)
     board.announce(beat, "wall", "wall_below")
