@@ -3,8 +3,9 @@
 import re
 from functools import lru_cache
 
+VALIDATION = ("val", "valid", "validation", "eval", "dev")
 PARTS = dict.fromkeys(("train", "training", "tr", "trn"), "train")
-PARTS |= dict.fromkeys(("test", "testing", "te", "val", "valid", "validation", "eval", "dev"), "test")
+PARTS |= dict.fromkeys(("test", "testing", "te", *VALIDATION), "test")
 MEASURES = {"loss": "loss", "losses": "loss"}
 MEASURES |= dict.fromkeys(("acc", "accs", "accuracy", "accuracies"), "accuracy")
 FILLERS = ("metrics", "epoch", "percent", "pct")
@@ -17,6 +18,11 @@ def plain_name(name: str) -> str:
     name = name.rpartition(" - ")[2]
     words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))
     return "_".join(words).lower()
+
+
+def is_validation(name: str) -> bool:
+    """Most programs have just two parts, and so mean the test by validation. A few have all three."""
+    return not set(plain_name(name).split("_")).isdisjoint(VALIDATION)
 
 
 @lru_cache(maxsize=4096)

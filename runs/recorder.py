@@ -19,7 +19,7 @@ from .architecture import LOG_ONLY
 from .extras import CHOICES
 from .folder import check_vacant, claimed, unread
 from .importers.location import check_count
-from .log_names import standard_name
+from .log_names import plain_name, standard_name
 from .origin import Arrays, Logged, Mark
 from .run import MANIFEST, Run, check_no_import_stopped
 
@@ -45,7 +45,7 @@ class Recorder:
             the model gets the tokens `a b =` and is read at the last.
         embedding: The name of the weight that embeds the numbers, if it is not found by itself.
         neurons: The layer of neurons, by its number from 1 or a module's name. The last by default.
-        operation: add, or any other that `grokfilm train` knows.
+        operation: Any that `grokfilm train` knows. By default add, unless the network learns another.
         labels: For random or table: every pair's answer in the order p·a + b, or -1 if it has none.
         pairs: The pairs in the table: all, b-nonzero or a-le-b. By default, as `train` suggests.
         loss: What the logged losses are: cross-entropy or squared-error. By default, whichever they match.
@@ -90,8 +90,11 @@ class Recorder:
         self._reporter = reporter or _ToStderr()
         self.folder = user_path(folder).absolute()
         self._logs: dict[str, dict[int, float]] = {}
+        self._names: dict[str, str] = {}
         self._marks: list[Mark] = []
         self._run: Run | None = None
+        self._is_log_alone = True
+        self._finds_operation = operation is None and labels is None
         if (resume or overwrite) and self.folder in _open:
             _open[self.folder].close(check=False)
         self._existing(resume, overwrite)
@@ -99,7 +102,9 @@ class Recorder:
             stack.enter_context(claimed(self.folder))
             self._resumed = self._existing(resume, overwrite)
             if self._resumed and self._resumed.checkpoints:
+                self._recipe.known.setdefault("operation", self._resumed.settings.operation)
                 self._model.resume(self._resumed)
+                self._is_log_alone = False
             self._lock: ExitStack | None = stack.pop_all()
         _open[self.folder] = self
 
@@ -118,9 +123,10 @@ class Recorder:
     ) -> None:
         """Note numbers about the weights after `step` updates. They reach the disk with the next `save`."""
         if self._is_new(step := index(step)):
-            for name, value in {"train_loss": train_loss, "test_loss": test_loss, **others}.items():
+            given = {"train_loss": train_loss, "test_loss": test_loss, **others}
+            for name, value in given.items():
                 if value is not None:
-                    self._logs.setdefault(_curve_name(name), {})[step] = _as_float(value, name)
+                    self._logs.setdefault(self._curve_name(name), {})[step] = _as_float(value, name)
 
     def mark(self, step: int, text: str) -> None:
         """Note an event, such as "weight decay off". Every curve of the run then shows it."""
@@ -138,6 +144,7 @@ class Recorder:
         from .recording import check_continues
 
         is_new = self._is_new(step := index(step))
+        self._is_log_alone = False
         if (model is None) == (not arrays):
             raise UserError("Save either a model, or arrays such as logits=…")
         given = {"logits": None, **arrays} if model is None else model
@@ -169,11 +176,23 @@ class Recorder:
             if self._run and self._run.checkpoints:
                 self._run = self._with_notes(self._run).commit()
                 if check:
-                    self._check_log(self._run)
-            elif self._logs and check and not (self._resumed and self._resumed.checkpoints):
+                    self._check(self._run)
+            elif self._logs and self._is_log_alone:
                 self._write_log_alone()
         finally:
             self._free()
+
+    def _curve_name(self, name: str) -> str:
+        """The first spelling of a usual curve gets its usual name, and a second keeps its own."""
+        if name not in self._names:
+            if plain_name(name) in ("", "step"):
+                raise UserError(f"{name!r} cannot name a curve. Use letters, as in grad_norm.")
+            is_taken = standard_name(name) in self._names.values()
+            self._names[name] = plain_name(name) if is_taken else standard_name(name)
+            if is_taken and self._names[name] == standard_name(name):
+                del self._names[name]
+                raise UserError(f"{name} is logged already, under another spelling. Log it under one name.")
+        return self._names[name]
 
     def _free(self) -> None:
         if self._lock:
@@ -243,9 +262,13 @@ class Recorder:
         self._logs, self._marks = {}, []
         return run.with_logged(logs) if logs else run
 
-    def _check_log(self, run: Run) -> None:
-        from .recording import with_checked_loss
+    def _check(self, run: Run) -> None:
+        from .recording import with_checked_loss, with_shown_operation
 
+        if self._finds_operation:
+            run, note = with_shown_operation(run)
+            if note:
+                self._reporter.note(note)
         self._run, difference = with_checked_loss(run)
         if difference:
             self._reporter.warn(f"{difference} Check `train`, `operation` and `loss`.")
@@ -256,12 +279,6 @@ def _close_all() -> None:
     for recorder in list(_open.values()):
         if recorder.folder.is_dir():
             recorder.close()
-
-
-def _curve_name(name: str) -> str:
-    if standard_name(name) in ("", "step"):
-        raise UserError(f"{name!r} cannot name a curve. Use letters, as in grad_norm.")
-    return standard_name(name)
 
 
 def _as_float(value: Any, name: str) -> float:

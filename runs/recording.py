@@ -13,7 +13,7 @@ from ..training.settings import CHOICES, Settings
 from ..training.task import Task
 from .importers.loss_check import ROUGH, LossCheck
 from .importers.saved import numbers
-from .importers.splits import Guess, Split, as_indices, pairs_shown_by, stored_split, table_of
+from .importers.splits import Guess, Split, as_indices, pairs_shown_by, stored_split, table_of, usual_tables
 from .origin import Arrays, Origin, describe
 from .run import Run
 
@@ -21,7 +21,9 @@ SOURCE = "a training loop"
 SAME_WEIGHTS = 1e-4
 """A replayed step's weights may differ by this share, since a GPU does not repeat its rounding."""
 RELATED_WEIGHTS = 0.5
-"""Weights whose cosine with the last checkpoint's is under this did not just come from them."""
+"""Weights whose cosine with the last checkpoint's falls this far short of the usual are another's."""
+LEARNT = 0.5
+"""No two operations agree on this share of the pairs."""
 
 
 class Recipe:
@@ -87,6 +89,22 @@ def check_continues(run: Run, step: int, arrays: Arrays) -> None:
             raise UserError(
                 f"The weights at step {step:,} do not follow from those at step {run.step:,} in {run.folder}."
             )
+
+
+def with_shown_operation(run: Run) -> tuple[Run, str | None]:
+    """For a loop that did not name its operation: the run with the one that its network has learnt.
+
+    With a note, if that is not addition.
+    """
+    p, task = run.settings.modulus, run.task
+    taught = task.train if run.has_split else task.pairs
+    guesses = run.network.at(run.step).logits(taught).argmax(1).numpy()
+    tables = [table for table in usual_tables(p, run.settings.pairs) if (table.answers[taught] != HOLE).all()]
+    best = max(tables, key=lambda table: (guesses == table.answers[taught]).mean())
+    if (guesses == best.answers[taught]).mean() < LEARNT or (guesses == task.answers[taught]).mean() > LEARNT:
+        return run, None
+    note = f"The network has learnt {best.arithmetic.formula}, so that is now the run's operation."
+    return run.with_task(replace(best, train=task.train)), note
 
 
 def with_checked_loss(run: Run) -> tuple[Run, str | None]:

@@ -46,6 +46,11 @@ def check_no_import_stopped(folder: Path) -> None:
         raise UserError(f"The import into {folder} has not finished. Run the same `grokfilm import` again.")
 
 
+def _split_file(task: Task) -> bytes:
+    labels = {} if task.labels is None else {"labels": task.labels}
+    return safetensors.numpy.save({"train": task.train, **labels})
+
+
 @dataclass(frozen=True)
 class Run:
     folder: Path
@@ -67,13 +72,19 @@ class Run:
 
     @classmethod
     def create(cls, folder: Path, settings: Settings, task: Task, origin: Origin | None = None) -> "Run":
-        labels = {} if task.labels is None else {"labels": task.labels}
-        split = safetensors.numpy.save({"train": task.train, **labels})
+        split = _split_file(task)
         # The manifest goes first here, to claim the folder. A run with no checkpoints is created anew.
         run = cls(folder, settings, digest(split), origin=origin).commit()
         write_bytes(folder / SPLIT, split)
         write_bytes(folder / LOSS_LOG, LOSS_HEADER)
         return run
+
+    def with_task(self, task: Task) -> "Run":
+        """Commit other answers for the same weights."""
+        split = _split_file(task)
+        write_bytes(self.folder / SPLIT, split)
+        settings = replace(self.settings, operation=task.operation)
+        return replace(self, settings=settings, split_digest=digest(split)).commit()
 
     def with_network(self, stored: StoredNetwork | None, graph: bytes | None = None) -> "Run":
         """For a run just created. It counts from the next commit."""

@@ -79,6 +79,9 @@ def _has_winner(matches: list[Match]) -> bool:
 
 def _winner(matches: list[Match], guesses: Guesses, check: LossCheck) -> Guess | None:
     """The clear best of those that suit the user's options, which are never overruled."""
+    if len(check.logged) < 2 and not guesses.has_stored_split:
+        # Among thousands of guesses, some will match a single number by chance.
+        return None
     if _has_winner(matches) and matches[0].guess.contradicts(guesses.asked):
         cure = f"These options reproduce its log: {matches[0].guess.flags()}"
         raise UserError(f"{_problem(guesses, check)}\n{cure}")
@@ -99,11 +102,12 @@ def _problem(guesses: Guesses, check: LossCheck | None = None) -> str:
 
 def _way_out(matches: list[Match], guesses: Guesses, check: LossCheck) -> str:
     if matches:
-        lines = [f"These options each reproduce its {check.subject}. Choose the right ones:"]
+        lines = [f"Its {check.subject} cannot settle the split. Each line here agrees with the log:"]
         lines += [f"  {match.guess.flags()}" for match in matches[:MOST_LISTED]]
         if len(matches) > MOST_LISTED:
             lines.append(f"  and {len(matches) - MOST_LISTED:,} more.")
-        return "\n".join(lines)
+        other_way = "" if "split" in guesses.asked else ", or --split FILE"
+        return "\n".join([*lines, f"Give the options of the right line{other_way}."])
     cures = [f"Nothing usual reproduces its {check.subject}. {guesses.advice()}."]
     if not {"operation", "table"} & guesses.asked.keys():
         cures.append("For another task, set --operation or --table.")

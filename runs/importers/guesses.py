@@ -6,13 +6,23 @@ from typing import Any
 import numpy as np
 
 from ...core.errors import UserError, check_range
-from ...training.operations import OPERATIONS, modulus_fault, needs_labels
+from ...training.operations import needs_labels
 from ...training.settings import LIMITS, Settings
 from ...training.task import Task
 from .options import as_flags
 from .saved import Saved
 from .scores import Scores
-from .splits import NO_FLUKE, Guess, Split, as_indices, pairs_shown_by, stored_split, table_of, usual_splits
+from .splits import (
+    NO_FLUKE,
+    Guess,
+    Split,
+    as_indices,
+    pairs_shown_by,
+    stored_split,
+    table_of,
+    usual_splits,
+    usual_tables,
+)
 
 SHUFFLE_OPTIONS = ("split_seed", "train_fraction")
 
@@ -94,13 +104,10 @@ class Guesses:
 
     def _usual_tables(self) -> Iterator[Task]:
         yield self.table
-        for operation in OPERATIONS:
-            is_possible = not needs_labels(operation) and not modulus_fault(operation, self.modulus)
-            if is_possible and operation != self.table.operation:
-                table = self._table(operation)
-                stored = [pairs for pairs in (self._train, self._test) if pairs is not None]
-                if all(np.isin(pairs, table.pairs).all() for pairs in stored):
-                    yield table
+        stored = [pairs for pairs in (self._train, self._test) if pairs is not None]
+        for table in usual_tables(self.modulus, self.pairs):
+            if all(np.isin(pairs, table.pairs).all() for pairs in stored):
+                yield table
 
     def _stated(self, table: Task | None = None) -> Guess | None:
         table, hints = table or self.table, self.hints

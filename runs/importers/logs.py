@@ -6,7 +6,7 @@ import json
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +14,7 @@ import numpy as np
 from ...core.errors import UserError
 from ...core.files import read_text
 from ...training.settings import LIMITS
-from ..log_names import PARTS, plain_name, standard_name
+from ..log_names import MEASURES, is_validation, plain_name, standard_name
 from ..origin import ACCURACIES, LOSSES, Logged
 
 MAX_BYTES = 200_000_000
@@ -45,11 +45,13 @@ def read_log(path: Path, notes: list[str]) -> dict[str, Logged]:
         if len({str(cells[name]) for _, cells in rows if not _is_gap(cells.get(name))}) > 1:
             raise UserError(f"{path} holds several runs, since its {name} varies. Give each its own file.")
 
+    measures = [dict(_measures(cells)) for _, cells in rows]
+    names = _curve_names(dict.fromkeys(name for row in measures for name in row), path)
     series: dict[str, dict[int, float]] = defaultdict(dict)
     repeated = 0
-    for line, cells in rows:
+    for (line, cells), row in zip(rows, measures, strict=True):
         where = f"{path}, line {line}"
-        values = {name: _number(cell, name, delimiter, where) for name, cell in _measures(cells)}
+        values = {names[name]: _number(cell, names[name], delimiter, where) for name, cell in row.items()}
         values = {name: value for name, value in values.items() if math.isfinite(value)}
         if not values:
             continue
@@ -89,14 +91,22 @@ def _measures(cells: Mapping[str, object]) -> Iterator[tuple[str, object]]:
     for name, cell in measures.items():
         is_label = name in (*STEP_COLUMNS, *PART_COLUMNS, *NAME_COLUMNS, *RUN_COLUMNS)
         if plain_name(name) and not is_label and not NOT_A_CURVE.search(plain_name(name)):
-            own = standard_name(name)
-            # Of a row about one split, only the losses and accuracies belong to that split.
-            is_of_part = (
-                part
-                and own in (LOSSES[0], ACCURACIES[0])
-                and not PARTS.keys() & set(plain_name(name).split("_"))
-            )
-            yield (standard_name(f"{part}_{name}") if is_of_part else own), cell
+            # In a row about one split, a bare loss or accuracy belongs to that split.
+            is_of_part = part and plain_name(name) in MEASURES
+            yield (f"{part}_{plain_name(name)}" if is_of_part else plain_name(name)), cell
+
+
+def _curve_names(names: Collection[str], path: Path) -> dict[str, str]:
+    """Where a log has both a validation and a test loss, say, the first keeps its own name."""
+    curves = {name: standard_name(name) for name in names}
+    for usual in (*LOSSES, *ACCURACIES):
+        twins = [name for name in names if curves[name] == usual]
+        if len(twins) > 1:
+            lesser = [name for name in twins if is_validation(name) or name in MEASURES]
+            if len(twins) - len(lesser) != 1:
+                raise UserError(f"{path}: {' and '.join(twins)} both mean {usual}. Rename or remove one.")
+            curves |= {name: name for name in lesser}
+    return curves
 
 
 def _number(cell: object, name: str, delimiter: str, where: str) -> float:
@@ -158,13 +168,9 @@ def _csv_rows(text: str, delimiter: str, path: Path) -> Iterator[Row]:
 
 
 def _checked_header(names: list[str], path: Path) -> list[str]:
-    meanings = [standard_name(name) for name in names if name and not NOT_A_CURVE.search(name)]
-    for name in (*LOSSES, *ACCURACIES):
-        if meanings.count(name) > 1:
-            twins = [each for each in names if each and standard_name(each) == name]
-            raise UserError(
-                f"{path}: the columns {' and '.join(twins)} both mean {name}. Rename or remove one."
-            )
+    for name in names:
+        if names.count(name) > 1 and standard_name(name) in (*LOSSES, *ACCURACIES):
+            raise UserError(f"{path} has several columns of {name}. Give each run its own file.")
     return names
 
 

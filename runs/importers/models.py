@@ -5,12 +5,10 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
 from ...core.errors import UserError
-from ...training.operations import OPERATIONS, modulus_fault, needs_labels
 from ...training.settings import Settings
 from ...training.user_model import UserModel
 from ..architecture import StoredNetwork
@@ -21,10 +19,8 @@ from ..layouts import (
     from_state_dict,
     hides_heads,
     is_copy,
-    possible_heads,
     settings_of,
     shapes_of,
-    sizes_of,
     tensors_of,
 )
 from ..networks.capture import capture, papers_modulus
@@ -34,8 +30,6 @@ from ..origin import Arrays
 from .options import ImportOptions
 from .recipe import check_is_papers_model
 from .saved import Saved
-from .scores import Scores
-from .splits import table_of
 
 
 @dataclass(frozen=True)
@@ -64,7 +58,8 @@ def _papers_model(saved: Saved, options: ImportOptions) -> Model:
     last = saved.checkpoints[max(saved.checkpoints)]
     heads = options.heads or saved.stated.get("heads")
     if not heads and hides_heads(last.read()):
-        heads = _heads_that_work(from_state_dict(last.read(), last.where, heads=1), saved)
+        # It cannot be guessed: a trained network may do as well with its heads cut in two.
+        raise UserError(f"{saved.name} does not say how many heads its attention has. Set --heads.")
     return _folded(_converted(saved, partial(from_state_dict, heads=heads)), saved)
 
 
@@ -90,24 +85,6 @@ def _converted(saved: Saved, convert: Callable[[Any, str], Arrays]) -> dict[int,
         return convert(saved.checkpoints[step].read(), saved.checkpoints[step].where)
 
     return {step: partial(read, step) for step in sorted(saved.checkpoints)}
-
-
-def _heads_that_work(weights: Arrays, saved: Saved) -> int:
-    """TransformerLens 4's tensors do not show the heads. A trained network works with its own number only."""
-    p = sizes_of(weights)["modulus"]
-    usual = [name for name in OPERATIONS if not needs_labels(name) and not modulus_fault(name, p)]
-    tables = [table_of(p, operation) for operation in usual]
-    errors = {}
-    for split in possible_heads(weights):
-        scores = Scores(paper_network(split), {0: lambda split=split: split})
-        errors[len(split["W_Q"])] = min(int((~scores.right(table)[0][table.pairs]).sum()) for table in tables)
-    best, *others = sorted(errors, key=errors.__getitem__)
-    if others and errors[others[0]] - errors[best] <= 2 * np.sqrt(errors[others[0]]):
-        raise UserError(f"{saved.name} does not say how many heads its attention has. Set --heads.")
-    saved.notes.append(
-        f"{saved.name} does not state its heads. It works best with {best}; --heads sets them."
-    )
-    return best
 
 
 def _users_model(saved: Saved, options: ImportOptions) -> Model:

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 from ...core.errors import UserError, check_range
-from ...training.operations import HOLE
+from ...training.operations import HOLE, OPERATIONS, modulus_fault, needs_labels
 from ...training.settings import LIMITS, Settings
 from ...training.task import PAIRS, Task
 from .options import SHUFFLES, as_flags
@@ -85,6 +85,12 @@ class Guess:
 def table_of(modulus: int, operation: str, pairs: str = "all", labels: np.ndarray | None = None) -> Task:
     """A task with no training pairs."""
     return Task.shuffled(modulus, 0, 0, operation, pairs, labels)
+
+
+def usual_tables(modulus: int, pairs: str = "all") -> list[Task]:
+    """Of every operation that has a rule for this modulus."""
+    names = [name for name in OPERATIONS if not needs_labels(name) and not modulus_fault(name, modulus)]
+    return [table_of(modulus, name, pairs) for name in names]
 
 
 @lru_cache(maxsize=256)

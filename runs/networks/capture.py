@@ -87,6 +87,7 @@ def capture(
         _check_pairs_are_apart(copy)
         scrambled = OnPairs(module, modulus, logits)
         scrambled.scramble()
+        _check_weights_are_own(copy, scrambled)
         may_be_paper = not as_graph and embedding is None and neurons in (None, 1)
         for paper in _as_paper(copy) if may_be_paper else ():
             # The same tensors may serve another model, such as one with GELU.
@@ -158,6 +159,15 @@ def _check_pairs_are_apart(copy: OnPairs) -> None:
         raise UserError(
             "In eval mode, the model's logits for a pair depend on the rest of the batch, or on chance. "
             + HOW_TO_CALL
+        )
+
+
+def _check_weights_are_own(copy: OnPairs, scrambled: OnPairs) -> None:
+    pairs = _some_pairs(copy.modulus)
+    if not copy.uses_only_own_weights() or np.array_equal(copy.outputs(pairs), scrambled.outputs(pairs)):
+        raise UserError(
+            "The logits depend on weights that are not the model's own parameters. In `logits(model, a, b)`, "
+            "use only that `model`, and gather all that is trained in it, as with nn.ModuleDict."
         )
 
 

@@ -4,6 +4,7 @@ import copy
 import random
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 import torch
@@ -58,6 +59,18 @@ class OnPairs(nn.Module):
         called = "through `logits`" if self._logits else f"on the tokens a, b, {self.modulus}"
         with torch.no_grad(), users_code(f"Calling the model {called}", HOW_TO_CALL):
             return as_array(self(*self.inputs(pairs)))
+
+    def uses_only_own_weights(self) -> bool:
+        """A weight from elsewhere would be frozen into the graph, and the run would stop following it."""
+        own = {id(weight) for weight in self.parameters()}
+        with torch.enable_grad():
+            waiting: list[Any] = [self(*self.inputs(np.arange(2 * self.modulus))).grad_fn]
+        seen = set()
+        while waiting:
+            if (step := waiting.pop()) is not None and step not in seen:
+                seen.add(step)
+                waiting += [earlier for earlier, _ in step.next_functions]
+        return all(id(step.variable) in own for step in seen if hasattr(step, "variable"))
 
     def scramble(self) -> None:
         """Random weights leave no part idle, where a model's first weights may be all zeros."""

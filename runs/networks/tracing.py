@@ -14,7 +14,6 @@ from onnx import TensorProto, numpy_helper
 from torch import Tensor
 from torch.export import ExportedProgram
 
-from ...core.errors import UserError
 from ...training.user_model import users_code
 from ..layouts import unwrapped_name
 from .modules import SAVE_ARRAYS, OnPairs
@@ -42,11 +41,6 @@ def trace(copy: OnPairs) -> tuple[onnx.ModelProto, bool]:
             # The optimiser would fold the weights into constants.
             optimize=False,
             verbose=False,
-        )
-    if any(getattr(constant, "requires_grad", False) for constant in program.constants.values()):
-        raise UserError(
-            "The logits depend on weights that are not the model's own parameters. In `logits(model, a, b)`, "
-            "use only that `model`, and gather all that is trained in it, as with nn.ModuleDict."
         )
     assert exported
     model = onnx.inliner.inline_local_functions(exported.model_proto)

@@ -79,7 +79,7 @@ class Wiring:
             if value in is_bent and not any(user.output[0] in start for user in self.users[value])
         ]
         return [
-            Layer(start[end], end, self._names(start[end], end))
+            Layer(start[end], end, self._names(end))
             for end in ends
             if self._follows_weights(start[end]) and self._feeds_weights(end)
         ]
@@ -194,8 +194,15 @@ class Wiring:
     def _is_spread(self, node: onnx.NodeProto) -> bool:
         return node.op_type in ("Sqrt", "Pow", "Reciprocal") and self._is_mean(node.input[0])
 
-    def _names(self, before: str, after: str) -> tuple[str, ...]:
-        scopes = _scopes(self.maker[before]) + _scopes(self.maker[after])
+    def _names(self, after: str) -> tuple[str, ...]:
+        """Of every operator from the layer's product to the end of its activation."""
+        nodes = [self.maker[after]]
+        while nodes[0].op_type not in PRODUCTS:
+            sources = [name for name in _data_inputs(nodes[0]) if name in self.varying & self.learned]
+            if not sources:
+                break
+            nodes.insert(0, self.maker[sources[-1]])
+        scopes = [scope for node in nodes for scope in _scopes(node)]
         return tuple(dict.fromkeys(sorted(scopes, key=lambda name: -name.count("."))))
 
 

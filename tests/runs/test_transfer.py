@@ -1,6 +1,7 @@
 """What importing does to the folders involved, and the way out again."""
 
 import hashlib
+import json
 import os
 import shutil
 import subprocess
@@ -119,25 +120,36 @@ def test_the_published_run_is_analysed_where_the_paper_did(tmp_path, source, mon
     assert analysis.steps[analysis.reference] == 21
 
 
-def test_a_file_on_the_hub(tmp_path, source):
+def test_a_file_and_a_folder_on_the_hub(tmp_path, source):
     content, asked = source.read_bytes(), []
 
     class Hub(BaseHTTPRequestHandler):
         def do_HEAD(self):
-            self.send_response(200 if self.path == "/me/runs/resolve/main/old/full.pth" else 404)
+            self.send_response(200 if self.path.endswith("/old/full.pth") else 404)
             self.send_header("X-Repo-Commit", "0" * 40)
             self.send_header("ETag", hashlib.sha256(content).hexdigest())
             self.send_header("Content-Length", str(len(content)))
             self.end_headers()
 
         def do_GET(self):
+            if self.path.startswith("/api/"):
+                return self.describe_repository()
             asked.append(self.path)
             self.do_HEAD()
             self.wfile.write(content)
 
+        def describe_repository(self):
+            names = ["old/full.pth", "old/notes.md", "old/deeper/other.pth", "new/other.pth"]
+            about = {"id": "me/runs", "sha": "0" * 40, "siblings": [{"rfilename": name} for name in names]}
+            tree = [{"type": "file", "path": name, "size": len(content), "oid": "0"} for name in names]
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(json.dumps(tree if "/tree/" in self.path else about).encode())
+
     # The hub's client reads its address once, as it is imported.
-    code = "import sys, grokfilm.cli.app as a; print([a.main(['import', s, 'run']) for s in sys.argv[1:]])"
+    code = "import sys, grokfilm.cli.app as a; print([a.main(['import', s, s[-3:]]) for s in sys.argv[1:]])"
     addresses = [f"hf://me/runs/{name}" for name in ("absent.pth", "old/full.pth", "old/full.pth")]
+    addresses.append("hf://models/me/runs@refs/pr/1/old")
     with HTTPServer(("127.0.0.1", 0), Hub) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         env = {name: value for name, value in os.environ.items() if not name.startswith("HF_")}
@@ -146,10 +158,11 @@ def test_a_file_on_the_hub(tmp_path, source):
         command = [sys.executable, "-c", code, *addresses]
         done = subprocess.run(command, env=env, cwd=tmp_path, capture_output=True, text=True)
         server.shutdown()
-    assert done.stdout.splitlines()[-1] == "[1, 0, 0]"
+    assert done.stdout.splitlines()[-1] == "[1, 0, 0, 0]"
     assert "Cannot fetch absent.pth from me/runs" in done.stderr
     assert sum(path.endswith("full.pth") for path in asked) == 1
-    run = Run.open(tmp_path / "run")
+    run = Run.open(tmp_path / "pth")
+    assert_holds(Run.open(tmp_path / "old"), history(), run.steps)
     assert_holds(run, history(), run.steps)
     assert run.origin.source == "full.pth"
 
