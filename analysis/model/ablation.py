@@ -36,7 +36,7 @@ class Ablation:
             some = slice(start, start + self.block)
             removed = (waves.basis[:, some] @ waves.strengths).permute(1, 2, 0)
             losses = self.losses(logits[self.pairs[some]].double(), self.answers[some], removed)
-            total += losses[self.used[some]].sum(0)
+            total += losses[self.used[some]].sum(0, dtype=torch.float64)
         return total / self.count
 
 
@@ -50,7 +50,7 @@ def _cross_entropies(logits: Tensor, answers: Tensor, removed: Tensor) -> Tensor
     largest, trough = log_odds.amax(2, keepdim=True), removed.amin(1, keepdim=True)
     shift = _at_answers(removed, answers) - trough + largest
     summed_odds = log_odds.sub_(largest).exp_() @ (trough - removed).exp_()
-    return softplus(summed_odds.log_() + shift)
+    return softplus((summed_odds.log_() + shift).float())
 
 
 def _squared_errors(logits: Tensor, answers: Tensor, removed: Tensor) -> Tensor:

@@ -23,8 +23,8 @@ from .reference import Reference
 WORKING_MEMORY = 800_000_000
 SAMPLED_SHARE = 1 / 8
 FEWEST_SAMPLED = 12
-SAMPLING_WORK = 1.2e11
-"""Pairs times parameters that may be spent on sampled checkpoints in any case: 41 of the paper's model."""
+SAMPLING_WORK = 7e10
+"""Pairs times parameters that may be spent on sampled checkpoints in any case: 24 of the paper's model."""
 
 
 def scan(run: Run, reference_step: int, reporter: Reporter, folder: Path) -> None:
