@@ -27,7 +27,11 @@ class WallCells(Measurer):
         super().__init__(reference)
         frequency, phase = reference.neuron_frequency, reference.reading.plaids.phase.numpy()
         is_key = np.isin(frequency, reference.keys)
-        order = np.lexsort((-reference.influence, phase, frequency, ~is_key, frequency == 0))
+        # Neurons that mix several frequencies would break up their clock's pattern, so they follow it.
+        is_mixed = np.zeros_like(is_key)
+        if "ring" in reference.parts:
+            is_mixed = np.asarray(reference.reading.plaids.shares.sum(1)) <= fourier.SINGLE_FREQUENCY_SHARE
+        order = np.lexsort((-reference.influence, phase, is_mixed, frequency, ~is_key, frequency == 0))
         self.layout = {
             "wall_neurons": order,
             "wall_frequencies": frequency[order],

@@ -12,6 +12,8 @@ SETTLED_SHADE = 0.68
 class Wall:
     """The tiles are sorted by clock and then by phase: key frequencies first, and dead neurons last.
 
+    Within a clock, its single-frequency neurons come before the others.
+
     A tile's axes are a and b, in the order of its neuron's clock at the reference. Without a ring, the
     numbers keep their usual order and the most influential neurons come first.
     """
