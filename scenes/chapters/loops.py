@@ -110,8 +110,8 @@ class Overview(Loop):
         accuracies = [name for name in ("train_accuracy", "test_accuracy") if self.analysis.has(name)]
         if accuracies and any(map(self.analysis.has, ("train_loss", "test_loss"))):
             upper, room = room.rows(1, 1, gap=24)
-            self.curves(upper, measures=accuracies)
-        self.curves(room)
+            self.curves(upper, measures=accuracies, numbers=False)
+        self.curves(room, numbers=False)
 
     def _outside(self, box: Box) -> None:
         run = self.analysis

@@ -239,7 +239,10 @@ class Maths(Storyboard):
         self.add(land, box.centre + 35j)
         if arrival:
             self.reveal(arrival, land)
-        self.drive(land, lambda turn: land.view(turn=turn), Track(8.0).to(34, during, steady))
+        # Nearly along the ridges, which a subtraction lays the other way.
+        direction = self.analysis.arithmetic.direction
+        turns = Track(8.0 * direction).to(34 * direction, during, steady)
+        self.drive(land, lambda turn: land.view(turn=turn), turns)
         return land
 
 

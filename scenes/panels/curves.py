@@ -90,6 +90,9 @@ class Curves(ChartFrame):
         everything = [*chart.curves, *faint, *(curve for curves in others for curve in curves)]
         stored = np.unique(np.concatenate([curve.steps for curve in everything]))
         first, last = (float(stored[nearest_index(stored, step)]) for step in steps or stored[[0, -1]])
+        if first < 0.01 * last:
+            # A log that starts at step 1 still gets an axis from 0.
+            first = 0.0
         values = np.concatenate([curve.within((first, last)).values for curve in everything])
         limits = limits_for(values, chart.scale, chart.decades)
         title = film_title(names[0]) if title is None else title
