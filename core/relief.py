@@ -127,7 +127,9 @@ class Terrain:
 
         if not side * view.zoom >= 1:
             return
-        points = 32 * math.ceil(side * view.zoom / PIXELS_PER_POINT / 32)
+        # Too few points for the cells would beat against a fine plaid, and show waves that are not there.
+        length = side * view.zoom
+        points = 32 * math.ceil(max(length / PIXELS_PER_POINT, min(1.5 * len(self.values), length)) / 32)
         (depth, rise), turn = view.slant, math.radians(view.turn)
         ground = self._ground(min(max(points, FEWEST_POINTS), MOST_POINTS), min(view.tilt * 1.5, 1))
         lens = (centre.real, centre.imag - view.lift * side, side, depth, PERSPECTIVE * rise)

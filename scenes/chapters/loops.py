@@ -169,6 +169,10 @@ class PlaidsLoop(Loop):
 
 
 class WallLoop(Loop):
+    def stored(self, step: float) -> float:
+        """The wall is kept for only some checkpoints, and a held frame must be one of them."""
+        return float(self.analysis.steps[self.analysis.nearest_sampled(step)])
+
     def construct(self) -> None:
         self.fill(Wall, self.begin(text("loops.wall", count=len(self.analysis.wall.neurons))))
 

@@ -38,6 +38,7 @@ class Landscape(Panel):
         self.palette = palette_of(ramp(self.theme.negative), ramp(self.theme.positive))
         self.relief = Relief(Terrain(np.zeros((2, 2)), self.palette), width, height, self.anchor)
         self.add(self.relief)
+        self.flooded = 0.0
         self.names: list[Label] = []
         self.slot, self.order = None, np.arange(analysis.modulus)
         if values is not None:
@@ -66,15 +67,14 @@ class Landscape(Panel):
 
     def put(self, values: np.ndarray) -> Self:
         """Show any [a, b] array, whose values run from about −1 to 1."""
-        self.relief.terrain = Terrain(values, self.palette, self.relief.terrain.level)
+        level = min(float(np.nanmin(values)), 0) * (1 - self.flooded) if self.flooded > 0 else FLOOR
+        self.relief.terrain = Terrain(values, self.palette, level)
         return self
 
     def flood(self, share: float = 1) -> Self:
         """Raise water from the lowest ground. At 1 it stands at zero, which is what a ReLU leaves."""
-        values = self.relief.terrain.values
-        level = min(float(values.min()), 0) * (1 - share) if share > 0 else FLOOR
-        self.relief.terrain = Terrain(values, self.palette, level)
-        return self
+        self.flooded = share
+        return self.put(self.relief.terrain.values)
 
     def view(
         self,

@@ -151,3 +151,11 @@ def test_text_uses_the_themes_font_and_borrows_what_that_lacks(grokked):
     assert not np.array_equal(own, outline("1✓")[0])
     theme = replace(load_theme(), font=find_font(str(other), None, Path()))
     assert panels.StepCounter(grokked, theme).number.fonts == theme.fonts
+
+
+def test_the_water_does_not_depend_on_the_order_of_drawing(grokked):
+    early, late = (
+        panels.Landscape(grokked).flood(0.5).show(100),
+        panels.Landscape(grokked).show(100).flood(0.5),
+    )
+    assert early.relief.terrain.level == late.relief.terrain.level < 0
