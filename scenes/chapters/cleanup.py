@@ -1,7 +1,7 @@
 """The third phase: weight decay sheds what was memorised, and the circuit shows through."""
 
 from ...core.layout import Box
-from ..engine.cues import Span, Track
+from ..engine.cues import Span, Track, glide
 from ..panels import Landscape, Wall
 from ..props.race import Race
 from .journey import ZOOM
@@ -32,6 +32,8 @@ class Cleanup(Replay):
                 self.replay(run_up, last, inside)
                 self.poster_time = inside.end
             self._raise_a_tile(wall, smooth)
+            self.fade(smooth.first(), 0, self.phase_bar)
+            self.fade(collapse.at(0.2), 1, self.phase_bar)
             self.replay(run_up, last, smooth)
 
         with self.travel(collapse):
@@ -66,5 +68,5 @@ class Cleanup(Replay):
                 land.view,
                 Track().to(1, rise.first(1.2)),
                 Track().to(36, rise),
-                Track(1.0),
+                Track(1.0).to(1.9, rise, glide),
             )

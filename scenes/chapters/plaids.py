@@ -14,6 +14,8 @@ from ..panels import Formula, Wall
 from ..props.terrain import Bend, SameSum, ShapedLandscape
 from .journey import Journey
 
+MIDDLE = 0.5 + 0.5j
+
 
 class PlaidsChapter(Journey):
     chapter = "plaids"
@@ -27,7 +29,7 @@ class PlaidsChapter(Journey):
         self.square = Box(self.ground.centre, self.ground.side, self.ground.side)
         # Once tilted, the landscape sinks to leave the top of the frame to the words.
         self.sunk = self.safe.point((0, -0.2))
-        self.tilt, self.turn, self.near = Track(), Track(), Track(1.0)
+        self.tilt, self.turn, self.near, self.focus = Track(), Track(), Track(1.0), Track(MIDDLE)
         self.caption: list[Mobject] = []
 
         self.open_on_map()
@@ -60,7 +62,7 @@ class PlaidsChapter(Journey):
         land = self.add(ShapedLandscape(run, self.theme, self.ground, natural), self.ground.centre)
         sorting = Track().to(1, sort.part(0.5, 0.73)), Track().to(1, sort.part(0.73, 0.96))
         self.drive(land, land.morph, land.stage, *sorting, land.water)
-        self.drive(land, land.view, self.tilt, self.turn, self.near)
+        self.drive(land, land.view, self.tilt, self.turn, self.near, self.focus)
         self.axes = land.name_axes(56)
         self._note(sort, text("plaids.input", neuron=self.neuron))
         self.tilt.to(1, lift.part(0.25, 0.9))
@@ -101,8 +103,9 @@ class PlaidsChapter(Journey):
             Bend(run, self.theme, side), beat.at(0.08), self.safe.point((1, 1)) - 0.55 * side * (1 + 1j)
         )
         self.drive(graph, graph.bend, Track().to(1, during, glide))
-        self.turn.to(28, beat, glide)
+        self.turn.to(32, beat, glide)
         self.caption.append(graph)
+        self.poster_time = beat.end
 
     def _find_the_ridges(self, land: ShapedLandscape, split: Span, formula: Span) -> None:
         run, theme, at = self.analysis, self.theme, self.moments
@@ -112,7 +115,7 @@ class PlaidsChapter(Journey):
         land.water.to(0, split.part(0.15, 0.6))
         self._note(split, text("plaids.product", share=percent(shares[2:].sum())))
         land.reshape(in_sum / limit, formula.part(0.45, 0.85))
-        self.turn.to(40, split.part(0.5).through(formula), glide)
+        self.turn.to(20, split.part(0.5).through(formula), glide)
         self._note(
             formula,
             text("plaids.ridges", result=run.arithmetic.line_names[2], share=percent(shares[2])),
@@ -134,7 +137,7 @@ class PlaidsChapter(Journey):
         first = len(land.shapes) - 1
         for pool, span in zip(pools[1:], beat.part(0.2, 0.8).split(len(pools) - 1), strict=True):
             land.reshape(pool / (np.abs(pool).max() or 1), span, steady)
-        self.turn.to(26, beat, glide)
+        self.turn.to(28, beat, glide)
         self._note(beat, text("plaids.vote", clock=values.clock(run), k=k, answer=run.answer))
         corner = self.safe.point((1, 1))
         count = self.say("", beat.at(0.1), corner - 40j, theme.ink, 80, "right", bold=True)
@@ -149,22 +152,16 @@ class PlaidsChapter(Journey):
         self.caption += [count, share]
 
     def _walk_a_ridge(self, land: ShapedLandscape, beat: Span, until: Span) -> None:
+        """The camera flies in, and follows the line."""
         self.leave(beat, *self.caption, *self.axes)
-        self.turn.to(18, beat, glide)
-        walker = self.enter(
-            SameSum(land, self.safe.point((-1, 1)) - self.sunk),
-            beat.at(0.06),
-            self.sunk,
-            rise=0,
-        )
-        self.drive(
-            walker,
-            lambda share, _: walker.walk(share),
-            Track(0.1).to(0.9, beat.part(0.1, 0.95), glide),
-            self.turn,
-        )
+        walker = self.add(SameSum(land, self.safe.point((-1, 1)) - self.sunk), self.sunk)
+        self.reveal(beat.after(0.3).first(), walker)
+        walked = Track(0.2).to(0.7, beat, glide)
+        self.turn.to(34, beat, glide)
+        self.near.to(2.1, beat, glide)
+        self.focus.to(walker.spot(0.6), beat, glide)
+        self.drive(walker, lambda share, *_: walker.walk(share), walked, self.turn, self.near)
         self.leave(until, walker)
-        self.poster_time = beat.end
 
     def _flatten(self, land: ShapedLandscape, during: Span) -> None:
         """Back to our one neuron, as its tile on the wall shows it."""
@@ -172,6 +169,7 @@ class PlaidsChapter(Journey):
         self.tilt.to(0, during)
         self.turn.to(0, during)
         self.near.to(1, during)
+        self.focus.to(MIDDLE, during)
         self.move(land, during, self.ground.centre)
 
     def _pull_back(self, beat: Span) -> None:

@@ -13,7 +13,7 @@ class Replay(Journey):
     def open_phase(self, name: str, title: Span) -> tuple[int, int]:
         """Returns the phase's first and last checkpoint."""
         self.open_on_map(self.theme.phase(name))
-        self.count_steps(self.lead_in)
+        self.count_steps(self.lead_in, plate=True)
         self.phase_bar = self.mark_phases(title.last(0.4 * ZOOM))
         self.stage = self.safe.inset(top=64, bottom=96)
         left, self.beside = self.stage.columns(1, 1.45, gap=36)

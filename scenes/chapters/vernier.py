@@ -189,5 +189,5 @@ class Vernier(Journey):
         )
         self.fade(beat.first(0.6), 0, *bands, self.beam)
         self.say(text("vernier.score"), beat.at(0.05), title.centre, theme.ink, 52)
-        self.enter(Formula(theme, source, colours, 104, width=middle.width), beat.at(0.05), middle.centre)
+        self.enter(Formula(theme, source, colours, 120, width=middle.width), beat.at(0.05), middle.centre)
         self.say(text("vernier.peak"), beat.at(0.55), note.centre, theme.accent, 48)

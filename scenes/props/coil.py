@@ -18,10 +18,16 @@ MOST_TICKS = 9
 def fitted_wave(analysis: Analysis, clock: Clock) -> tuple[np.ndarray, np.ndarray]:
     """Places on the ring, and at each the wave of the clock's frequency that best fits its dots."""
     ring, n = analysis.arithmetic, analysis.arithmetic.period
-    fine = np.linspace(0, n - 1, max(24 * clock.k, 400))
+    fine = np.linspace(0, n - 1, max(12 * clock.k, 120))
     waves = [np.exp(2j * np.pi * clock.k * np.outer(at, [1, -1]) / n) for at in (np.arange(n), fine)]
     strengths = np.linalg.lstsq(waves[0], clock.places[analysis.reference, ring.order[:n]], rcond=None)[0]
     return fine, waves[1] @ strengths
+
+
+def smooth_pieces(points: np.ndarray) -> np.ndarray:
+    """[piece, 4]: the Bézier curves of a smooth line through the points."""
+    pull = np.gradient(points) / 3 if len(points) > 1 else points
+    return np.stack([points[:-1], (points + pull)[:-1], (points - pull)[1:], points[1:]], axis=1)
 
 
 class Coil(Panel):
@@ -82,9 +88,10 @@ class Coil(Panel):
             self.fine[drawn] * pitch - self.length / 2, self.fitted[drawn], turned, deep
         )
         self.swell.path([*thread, *np.real(thread[-1:]), *np.real(thread[:1]), *thread[:1]])
+        pieces = smooth_pieces(thread)
         is_near = np.real(self.fitted[drawn][1:]) * deep >= 0
-        self.near.lines(thread[:-1][is_near], thread[1:][is_near])
-        self.far.lines(thread[:-1][~is_near], thread[1:][~is_near])
+        self.near.curves(pieces[is_near])
+        self.far.curves(pieces[~is_near])
 
         marks = round_ticks(0, seen * (ring.period - 1), MOST_TICKS)
         for i, tick in enumerate(self.ticks):

@@ -14,7 +14,10 @@ def _at(turn: np.ndarray | float) -> np.ndarray:
 
 
 def with_face(clock: Clock) -> Clock:
-    """Put a disc behind its dots."""
+    """Put a disc behind its dots, and make its ring wide enough for a typical star to be seen inside."""
+    clock.mark *= 0.8
+    clock.ring.circles(clock.answer, 0.08 * clock.radius + clock.mark)
+    clock.show(clock.analysis.steps[clock.analysis.reference])
     return clock.add_to_back(clock.shape(clock.theme.surface).circles(0, clock.radius))
 
 
@@ -41,6 +44,7 @@ class Hands(Panel):
         apart = (self.turns[1] - self.turns[0] + 0.5) % 1 - 0.5
         places = [*(self.turns[0] + spread([0, apart], 0.04, -1, 1)), self.turns[2]]
         self.marks = [self._mark(*mark) for mark in zip(numbers, places, colours, strict=True)]
+        self.marks[2].write(self.marks[2].text, 1.03 * self.marks[2].at)
         self._step_aside(self.marks[2], clock)
 
         self.titles = [
@@ -85,7 +89,7 @@ class Hands(Panel):
         ]
 
     def _mark(self, number: int, turn: float, colour: str) -> Label:
-        return self.label(str(number), complex(_at(turn)) * (self.radius + 78), colour, 52, bold=True)
+        return self.label(str(number), complex(_at(turn)) * (self.radius + 80), colour, 52, bold=True)
 
     def _step_aside(self, mark: Label, clock: Clock) -> None:
         """Slide a label along the rim, away from a star that would cover it."""

@@ -10,7 +10,7 @@ from ...story.words import text
 from ..engine.marks import Heatmap
 from ..panels import Clock
 from ..panels.panel import Panel
-from .coil import fitted_wave
+from .coil import fitted_wave, smooth_pieces
 
 
 class Shuffle(Panel):
@@ -76,7 +76,7 @@ class Scatter(Panel):
         self.along = np.linspace(box.left + 30, box.right - 30, run.modulus)
         fine, wave = fitted_wave(run, clock)
         across = np.interp(fine, np.arange(run.modulus), self.along)
-        self.thread = self.shape(theme.muted, 3, 0.7).path(across + 1j * np.imag(wave))
+        self.thread = self.shape(theme.muted, 3, 0.7).curves(smooth_pieces(across + 1j * np.imag(wave)))
         self.dots = self.number_dots(1.3 * clock.dots.radius)
         self.label(text("clocks.direction"), box.point((-1, 1)) - 22j, size=36, align="left")
         self.zero = self.label("0", self.along[-1] + self.heights[0] + 46j, theme.ink, 36)

@@ -14,7 +14,7 @@ from ..engine.cues import Span, Track, ease
 from ..panels import Landscape
 from ..panels.panel import Panel
 
-STOPS = 7
+STOPS = 9
 
 
 class ShapedLandscape(Landscape):
@@ -70,24 +70,34 @@ class Bend(Panel):
 
 
 class SameSum(Panel):
-    """Marks every pair with the featured answer on a landscape, and reads out one after another."""
+    """Marks every pair with the featured answer on a landscape, and walks along the longest line of them."""
 
     def __init__(self, land: Landscape, corner: complex) -> None:
         super().__init__(land.analysis, land.theme)
         run, theme, order = self.analysis, self.theme, land.order
         columns, rows = np.nonzero(run.answers[order][:, order] == run.answer)
         self.land, self.pairs = land, np.stack([order[columns], order[rows]], axis=1)
-        self.shares = (np.array([columns, rows]) + 0.5) / len(order)
+        self.spots = (columns + 0.5 + 1j * (rows + 0.5)) / len(order)
+        breaks = np.flatnonzero(np.abs(np.diff(self.spots)) > 0.3) + 1
+        self.line = max(np.split(np.arange(len(columns)), breaks), key=len)
         self.rims, self.beads = self.shape(theme.background), self.shape(theme.ink)
         self.halo, self.marker = self.shape(theme.background, 16), self.shape(theme.accent, 8)
-        self.sum = self.label("", corner - 46j, theme.accent, 88, "left", bold=True)
+        plate = self.shape(theme.background, opacity=0.85)
+        widest = run.arithmetic.written(run.modulus - 1, run.modulus - 1, run.answer)
+        self.sum = self.label(widest, corner + 24 - 60j, theme.accent, 88, "left", bold=True)
+        plate.boxes(corner, corner + self.sum.span + 48 - 120j)
+
+    def spot(self, share: float) -> complex:
+        """The shares along a and b, as a + bi, of a place this far along the line."""
+        first, last = self.spots[self.line[[0, -1]]]
+        return first + (last - first) * share
 
     def walk(self, share: float) -> None:
-        places = self.land.project(*self.shares)
-        self.rims.circles(places, 7)
-        self.beads.circles(places, 4.5)
+        places = self.land.project(self.spots.real, self.spots.imag)
+        self.rims.circles(places, 9)
+        self.beads.circles(places, 6)
         # A few stops, so that each sum can be read.
-        stop = int(round(share * STOPS) / STOPS * (len(places) - 1))
-        self.halo.circles(places[stop], 24)
-        self.marker.circles(places[stop], 24)
+        stop = self.line[int(round(share * STOPS) / STOPS * (len(self.line) - 1))]
+        self.halo.circles(places[stop], 28)
+        self.marker.circles(places[stop], 28)
         self.sum.write(self.analysis.arithmetic.written(*self.pairs[stop], self.analysis.answer))
