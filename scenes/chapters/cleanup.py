@@ -41,7 +41,10 @@ class Cleanup(Replay):
             self.chart(self.beside, ("train_loss", "test_loss"), last)
             self.replay(run_up, last, collapse)
         self.fade(ours.first(), 0, self.phase_bar)
-        self.return_to_map(ours.first(ZOOM), "table", self.square, self.send_through(ours.part(0.15, 0.8)))
+        self.return_to_map(ours.first(ZOOM), "table", self.square)
+        outline = self.map.outline(self.map.station("scores"))
+        self.reveal(ours.at(0.55), outline)
+        self.fade(self.lead_out.first(), 0, outline)
         self.close(None)
 
     def _shrink_the_weights(self, last: int) -> None:
@@ -59,10 +62,11 @@ class Cleanup(Replay):
         run, stage = self.analysis, self.stage
         tile = wall.tile(run.neurons[self.moments.lead_slot])
         here = Box(stage.centre + tile.centre, tile.width, tile.height)
-        with self.zoom(beat.first(1.1), here, Box(stage.centre, stage.side, stage.side)):
+        with self.zoom(beat.first(1.3), here, Box(stage.centre, stage.side, stage.side)):
             land = Landscape(run, self.theme, stage.width, stage.height, natural=self.staging.natural_order)
-            self.follow(land, None, stage.centre)
-            rise = beat.after(0.8)
+            # The next beat rewinds, and these hills should leave the frame as they are.
+            self.drive(self.add(land, stage.centre), land.show, lambda time: self.step(min(time, beat.end)))
+            rise = beat.after(1.1)
             self.drive(
                 land,
                 land.view,

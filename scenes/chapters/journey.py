@@ -13,14 +13,14 @@ from manim import Mobject
 from ...core.layout import Box
 from ...story.words import term
 from ..catalogue import CHAPTERS, FILM, scenes_in
-from ..engine.cues import Span, Track, ease, steady
+from ..engine.cues import Span, Track, dissolve, ease
 from ..engine.stage import Layer
 from ..joins import LEAD_IN, LEAD_OUT
 from ..panels import PhaseBar, StepCounter
 from ..props.network import STAGES, NetworkMap
 from ..storyboard import Storyboard
 
-ZOOM, TRAVEL = 1.5, 1.1
+ZOOM, TRAVEL = 1.7, 1.2
 """Seconds that the camera takes."""
 PHASES = {"circuit": "circuit formation", "cleanup": "cleanup"}
 """The chapters that take up the replay where the last one left it."""
@@ -84,10 +84,6 @@ class Journey(Storyboard):
     def show_map(self, network: NetworkMap, lit: Track | None = None) -> None:
         self.follow(network, None, 0, lit or Track(float(STAGES)))
 
-    def send_through(self, during: Span) -> Track:
-        """For `return_to_map`: the featured sum flows through the network."""
-        return Track().to(STAGES, during, steady)
-
     def _first_step(self, chapter: str) -> float:
         run = self.analysis
         return run.steps[self.moments.phase(PHASES[chapter])[0] if chapter in PHASES else run.reference]
@@ -99,8 +95,10 @@ class Journey(Storyboard):
         """Go in or out to a new room, in which `there` is what `here` is in this one."""
         old = self.room
         with self._go(during, here, there) as room:
-            self.reveal(during.part(0.15, 0.55), room)
-            self.fade(during.part(0.45, 0.85), 0, old)
+            # The pictures change places while the camera is close, where they look most alike.
+            change = during.part(0.4, 0.85) if here.side < there.side else during.part(0.12, 0.55)
+            self.reveal(change.part(0, 0.7), room)
+            self.fade(change.part(0.3), 0, old)
             yield room
 
     @contextmanager
@@ -120,7 +118,7 @@ class Journey(Storyboard):
         # Going in and coming out again by the same two boxes must undo each other.
         scale = old_scale * (here.width * here.height / (there.width * there.height)) ** 0.5
         self.room = self.layer(old.centre + here.centre * old_scale - there.centre * scale, scale)
-        self.look_at(during, self.room)
+        self.look_at(during, self.room, pace=dissolve)
         with self.inside(self.room):
             yield self.room
 

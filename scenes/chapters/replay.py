@@ -14,7 +14,7 @@ class Replay(Journey):
         """Returns the phase's first and last checkpoint."""
         self.open_on_map(self.theme.phase(name))
         self.count_steps(self.lead_in, plate=True)
-        self.phase_bar = self.mark_phases(title.last(0.4 * ZOOM))
+        self.phase_bar = self.mark_phases(title.last(0.3 * ZOOM))
         self.stage = self.safe.inset(top=64, bottom=96)
         left, self.beside = self.stage.columns(1, 1.45, gap=36)
         side = left.inset(bottom=56).side

@@ -20,7 +20,6 @@ class Summary(Journey):
         self.open_on_map()
         with self.dive(title, "neurons"):
             if run.has("logits") and run.can_replay:
-                self.train_to(run.steps[0], title.part(0.2, 0.7))
                 self._timeline(told)
             else:
                 self._finished_model(told[0].through(told[-1]))
@@ -46,12 +45,14 @@ class Summary(Journey):
         measures = ("test_loss", "restricted_loss" if run.has("keys") else "train_loss")
         shown = measures if run.has("split") else ("all_pairs_loss",)
         chart = Curves.within(run, theme, below, shown, steps=(0, run.steps[at.settled]), numbers=False)
-        self.follow(chart.annotate(self.staging.notes), None).ghosts()
+        self.add(chart.annotate(self.staging.notes)).ghosts()
+        reached = Track(chart.first)
+        self.drive(chart, chart.show, reached)
         phases = run.story.phases[:3]
         spans = told if len(phases) == 3 else told[0].through(told[-1]).split(len(phases))
         for phase, span, box in zip(phases, spans, above.columns(*[1] * len(phases), gap=10), strict=True):
             end = run.steps[at.settled] if phase is phases[-1] else phase.end
-            self.train_to(end, span.part(0, 0.9), slow_start if phase is phases[0] else glide)
+            reached.to(self.stored(end), span.part(0, 0.9), slow_start if phase is phases[0] else glide)
             name, picture, step = box.rows(1, 7, 0.8, gap=0)
             ending = self.stored(phase.end)
             card = (
@@ -59,7 +60,7 @@ class Summary(Journey):
                 self.add(self.label(term(phase.name), theme.phase(phase.name), 52, bold=True), name.centre),
                 self.add(self.label(text("summary.at_step", step=int(ending)), theme.muted, 32), step.centre),
             )
-            self.fade(self.lead_in, 0.3, *card)
+            self.fade(self.lead_in, 0.45, *card)
             self.fade(span.first(), 1, *card)
 
     def _portrait(self, box: Box, step: Callable[[float], float]) -> Landscape | Table:

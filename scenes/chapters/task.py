@@ -11,6 +11,7 @@ from ..panels import Table
 from ..panels.panel import Panel
 from ..props.hours import Hours
 from ..props.lens import Lens
+from ..props.network import STAGES
 from .journey import ZOOM, Journey
 
 
@@ -107,7 +108,8 @@ class Task(Journey):
 
     def _meet_the_network(self, square: Box, network: Span, flow: Span) -> None:
         run = self.analysis
-        self.return_to_map(network.first(ZOOM), "table", square, self.send_through(flow.part(0, 0.97)))
+        lit = Track().to(STAGES, flow.part(0, 0.97), steady)
+        self.return_to_map(network.first(ZOOM), "table", square, lit)
         self.poster_time = flow.end
         if run.has("weights"):
             count = text("network.weights", count=run.parameters)

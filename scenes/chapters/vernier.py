@@ -12,7 +12,7 @@ from ..engine.cues import Span, Track, ease, steady
 from ..panels import Clock, Formula, Scores
 from ..panels.panel import Panel
 from ..props.hands import with_face
-from .journey import ZOOM, Journey
+from .journey import TRAVEL, Journey
 
 NAME_WIDTH = 190
 SQUEEZE = 0.56
@@ -40,9 +40,14 @@ class Vernier(Journey):
         self.open_on_map()
         with self.dive(title, "scores"):
             chart = self._one_clock(waves[0], vote, rivals)
-        with self.zoom(others.first(ZOOM), chart, tall_rows[0]):
+        # The first row starts out as tall as the chart that it replaces.
+        first = Box(tall_rows[0].centre, tall_rows[0].width, chart.height * tall_rows[0].width / chart.width)
+        with self.zoom(others.first(TRAVEL), chart, first):
             bands = self._stack(names, waves, tall_rows, others)
-            self._make_room(bands, waves, rows, add.first(0.7))
+            heights = [Track(1.0) for _ in bands]
+            heights[0] = Track(first.height / 2 / (bands[0].gain * np.abs(waves[0]).max()))
+            heights[0].to(1, others.first(1.5 * TRAVEL).part(0.35))
+            self._make_room(bands, waves, rows, heights, add.first(0.7))
             self._add_up(waves, bands, rows, add.after(0.5), winner)
             self._write_it_down(bands, formula)
         self.close("scores")
@@ -115,7 +120,7 @@ class Vernier(Journey):
         run, theme, bands = self.analysis, self.theme, []
         sizes = np.abs(waves).max(1)
         for name, wave, size, row, span in zip(
-            names, waves, sizes, rows, others.part(0.1, 0.9).split(len(waves)), strict=False
+            names, waves, sizes, rows, others.part(0.25, 0.75).split(len(waves)), strict=False
         ):
             # The sum of the rest dwarfs any one clock, and has a scale of its own.
             gain = 0.5 * row.height / max(size, sizes[: MAX_CLOCKS - 1].max())
@@ -126,10 +131,12 @@ class Vernier(Journey):
             bands.append(self.enter(band, span.first(), row.centre) if bands else self.add(band, row.centre))
         return bands
 
-    def _make_room(self, bands: list[Scores], waves: np.ndarray, rows: list[Box], during: Span) -> None:
-        for band, wave, row in zip(bands, waves, rows, strict=False):
+    def _make_room(
+        self, bands: list[Scores], waves: np.ndarray, rows: list[Box], heights: list[Track], during: Span
+    ) -> None:
+        for band, wave, row, height in zip(bands, waves, rows, heights, strict=False):
             self.move(band, during, row.centre)
-            self.drive(band, lambda share, b=band, w=wave: b.put(w * share), Track(1.0).to(SQUEEZE, during))
+            self.drive(band, lambda share, b=band, w=wave: b.put(w * share), height.to(SQUEEZE, during))
 
     def _add_up(
         self, waves: np.ndarray, bands: list[Scores], rows: list[Box], add: Span, winner: Span
