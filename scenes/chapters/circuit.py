@@ -88,12 +88,16 @@ class Circuit(Replay):
         self.reveal(freeze.at(0.65), sums.share, sums.captions[0])
         self.hide(*sums.captions[1:])
 
-        self.deleted.to(1, delete.part(0.3).through(reveal.part(0, 0.15)), steady)
+        self.deleted.to(1, delete.part(0.3, 0.98), steady)
         self._recaption(sums, delete.at(0.3), 1)
         self.poster_time = reveal.end
+        edge = sums.square.inset(-8)
+        glow = sums.shape(self.theme.restricted, 5).boxes(edge.point((-1, -1)), edge.point((1, 1)))
+        self.reveal(reveal.part(0, 0.6), glow)
         if control := self.beat("control"):
             self.swapped.to(1, control.part(0.1, 0.5), steady).to(0, hindsight.part(0, 0.35), steady)
             self._recaption(sums, control.at(0.1), 2)
+            self.leave(control, glow)
             self._recaption(sums, hindsight.first(), 1)
         self.fade(hindsight.at(0.5), 1 if phase_claims.keys_led_early(run) else 0, race.crowns)
 

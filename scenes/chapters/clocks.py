@@ -64,9 +64,11 @@ class ClocksChapter(Journey):
         for n, span in enumerate(hop.part(0.25, 0.98).split(len(hands.counts) - 1), 1):
             hops.to(n, span.part(0, 0.8))
             self.reveal(span.part(0.5), hands.counts[n])
-        # The rest of the count is skipped: shown in full, the hand would strobe.
+        # The hand is hidden for most of the count, since it would strobe.
         period = self.analysis.arithmetic.period
-        hops.to(period - 3, laps.at(0.1).first(1e-3)).to(period, laps.part(0.15, 0.72), glide)
+        hops.to(period - 2, laps.part(0.06, 0.4), glide).to(period, laps.part(0.45, 0.8), glide)
+        self.fade(laps.part(0, 0.06), 0, hands.hand, hands.trail)
+        self.fade(laps.part(0.4, 0.46), 1, hands.hand, hands.trail)
         self.leave(laps, *hands.counts[1:])
         self.leave(first, hands.hand, hands.trail, hands.counts[0], *hands.tally)
 

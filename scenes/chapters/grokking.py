@@ -32,15 +32,22 @@ class Grokking(Journey):
             self.drive(chart, chart.draw, self.step, furthest)
 
         legs = (
-            (at.fitted, fit.part(0.05, 0.92), glide),
-            (at.stirring, wait.part(0.3), slow_start),
-            (at.grokked, leap.through(result.part(0, 0.3)), glide),
-            (at.settled, result.part(0.5).through(name.part(0, 0.8)), glide),
+            (at.fitted, fit.part(0.05, 0.75), glide),
+            (at.stirring, wait.part(0.45), slow_start),
+            (at.grokked, leap, glide),
+            (at.settled, name.part(0, 0.8), glide),
         )
         for index, during, pace in legs:
             self.train_to(steps[index], during, pace)
             furthest.to(float(steps[index]), during, pace)
-        self.poster_time = leap.part(0.75).start
+        self.poster_time = leap.part(0.6).start
+        spot = chart.place(steps[at.grokked], run.measures.test_accuracy[at.grokked], steps[at.grokked])
+        ring = chart.shape(theme.accent, 5)
+        self.drive(
+            chart, lambda radius: ring.circles(spot, radius), Track(70.0).to(24, result.part(0.05, 0.6))
+        )
+        self.reveal(result.first(), ring)
+        self.leave(name, ring)
         self._name_it(chart, name, rewind)
         self.close("table", square)
 

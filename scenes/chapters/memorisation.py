@@ -31,7 +31,11 @@ class Memorisation(Replay):
             losses = ("train_loss", "test_loss", "excluded_loss") if together else ("train_loss", "test_loss")
             chart = self.chart(self.beside, losses, last, *drawn)
             self.train_to(fitted + 0.15 * (steps[last] - fitted), train.part(0.1), slow_start)
-            self.train_to(steps[last], test.through(together or test).part(0, 0.97))
+            rest = [beat for beat in (test, excluded, together) if beat]
+            for step, beat in zip(
+                np.linspace(self.step(train.end), steps[last], len(rest) + 1)[1:], rest, strict=True
+            ):
+                self.train_to(step, beat)
             self.spotlight(test, chart, "test_loss")
             if excluded:
                 self.spotlight(excluded, chart, "train_loss", "excluded_loss")

@@ -37,7 +37,8 @@ class Opening(Journey):
         # Untrained neurons hardly fire, and the first frame is the poster.
         self.start_at(steps[min(at.fitted, len(steps) // 3)])
         if claims.waits(run):
-            self.train_to(steps[at.stirring], title.through(order.part(0, 0.45)))
+            self.train_to(steps[at.stirring] / 2, title)
+            self.train_to(steps[at.stirring], order.part(0, 0.45))
         self.train_to(steps[at.settled], order.part(0.45 if claims.waits(run) else 0))
         self.train_to(steps[max(at.settled, run.reference)], question.part(0, 0.7))
         self.count_steps(order.at(0.1), plate=True)

@@ -1,6 +1,7 @@
 """Clock arithmetic in one example, the table of sums, and the network with that sum flowing through it."""
 
 import re
+from itertools import pairwise
 
 import numpy as np
 
@@ -11,8 +12,10 @@ from ..panels import Table
 from ..panels.panel import Panel
 from ..props.hours import Hours
 from ..props.lens import Lens
-from ..props.network import STAGES
 from .journey import ZOOM, Journey
+
+FLOW = (0, 0.3, 0.45, 0.6, 0.8, 0.97)
+"""The shares of its beat at which the voice moves on from one stage of the network to the next."""
 
 
 class Task(Journey):
@@ -108,7 +111,9 @@ class Task(Journey):
 
     def _meet_the_network(self, square: Box, network: Span, flow: Span) -> None:
         run = self.analysis
-        lit = Track().to(STAGES, flow.part(0, 0.97), steady)
+        lit = Track()
+        for stage, (start, end) in enumerate(pairwise(FLOW), 1):
+            lit.to(stage, flow.part(start, end), steady)
         self.return_to_map(network.first(ZOOM), "table", square, lit)
         self.poster_time = flow.end
         if run.has("weights"):

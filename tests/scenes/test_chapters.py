@@ -94,13 +94,13 @@ def test_a_chapter_opens_under_its_name_keeps_moving_and_ends_on_a_hold(grokked,
     assert np.array_equal(drawn.frame(end - 0.3).copy(), drawn.frame(end))
 
 
-@pytest.mark.parametrize("scene", ["grokking", "memorisation", "circuit", "cleanup", "overview"])
+@pytest.mark.parametrize("scene", ["opening", "grokking", "memorisation", "circuit", "cleanup", "overview"])
 def test_the_replay_rests_only_on_stored_checkpoints(grokked, scene):
     board = painter(grokked, scene).board
     steps = np.array([board.step(time) for time in np.arange(0, board.cues.duration, 0.1)])
     held = steps[1:][np.diff(steps) == 0]
     assert len(set(steps)) > 20
-    assert set(held) <= set(grokked.steps)
+    assert {*held, *(board.step(beat.end) for beat in board.cues.beats.values())} <= set(grokked.steps)
     board.hold_still()
     assert board.step(board.poster_time) in grokked.steps
 
