@@ -71,6 +71,7 @@ def analyse(run: Run, choices: Choices = BY_RULE, reporter: Reporter = SILENT) -
         trained=trained_table(run.task),
         reference=reference,
         key_frequencies=tuple(keys),
+        key_source=selection.source,
         control_frequency=selection.control,
         control_frequencies=tuple(selection.controls),
         choices=choices,

@@ -7,7 +7,7 @@ import numpy as np
 MAX_CLOCKS = 8
 """The most that are shown at once."""
 READOUT_BAR = 0.25
-"""In the spectrum of W_L, a key frequency has this share of the largest norm."""
+"""In the spectrum of W_L or of the embedding, a key frequency has this share of the largest norm."""
 LOGIT_BAR = 0.1
 """The same in the logits, whose waves are products of several weights and so differ more."""
 MOSTLY_RIGHT = 0.9
@@ -20,6 +20,16 @@ def key_frequencies(spectrum: np.ndarray, bar: float, accuracy: float) -> list[i
     if accuracy >= MOSTLY_RIGHT or _is_concentrated(spectrum, stands_out):
         return (np.flatnonzero(stands_out) + 1).tolist()
     return []
+
+
+def few_clocks_behind(keys: Sequence[int], embedding: np.ndarray) -> list[int]:
+    """The few frequencies of the embedding, if the logits' `keys` are most of them all; else none.
+
+    A second layer can sharpen the scores into one spike, which has every frequency whatever clocks made it.
+    """
+    if 2 * len(keys) <= len(embedding):
+        return []
+    return key_frequencies(embedding, READOUT_BAR, accuracy=0)
 
 
 def _is_concentrated(spectrum: np.ndarray, stands_out: np.ndarray) -> bool:

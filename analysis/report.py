@@ -24,6 +24,7 @@ def as_json(analysis: Analysis) -> dict[str, Any]:
         "run_identity": analysis.identity,
         "reference_step": int(analysis.steps[analysis.reference]),
         "key_frequencies": list(analysis.key_frequencies),
+        "key_source": analysis.key_source if analysis.has("ring") else None,
         "control_frequency": analysis.control_frequency,
         "control_frequencies": list(analysis.control_frequencies),
         "lead_step": analysis.lead_step,

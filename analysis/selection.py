@@ -12,6 +12,8 @@ FILE = "selection.json"
 class Selection:
     keys: Sequence[int] = ()
     """Strongest first."""
+    source: str = "logits"
+    """The spectrum that they were taken from."""
     control: int | None = None
     controls: Sequence[int] = ()
     neurons: Sequence[int] = ()

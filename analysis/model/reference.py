@@ -25,6 +25,8 @@ class Reference:
         """As many frequencies outside K as there are in it, for the filtered network."""
         self.by_strength: list[int] = []
         """K, strongest first."""
+        self.source = "neuron_logit" if reader.architecture.is_papers else "logits"
+        """The spectrum that K is taken from."""
         if "ring" in reader.parts:
             self._choose_frequencies()
         self.parts = with_keys(reader.parts, self.keys, reader.ring)
@@ -51,6 +53,10 @@ class Reference:
             spectrum, bar = reading.logit_waves.spectrum, frequencies.LOGIT_BAR
         if reader.ring.has_rule:
             self.keys = frequencies.key_frequencies(spectrum, bar, mean(reading.right[reader.test]))
+        if self.source == "logits" and "embedding" in reader.parts:
+            embedding = fourier.by_frequency(reader.ring, reader.basis_norms(reading.checkpoint.embedding))
+            if few := frequencies.few_clocks_behind(self.keys, embedding):
+                self.keys, self.source, spectrum = few, "embedding", embedding
         self.by_strength = sorted(self.keys, key=lambda k: -spectrum[k - 1])
         self.control = next(iter(frequencies.middling_frequencies(spectrum, self.keys, 1)), None)
         self.controls = frequencies.middling_frequencies(spectrum, self.keys, len(self.keys))

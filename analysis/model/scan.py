@@ -34,6 +34,7 @@ def scan(run: Run, reference_step: int, reporter: Reporter, folder: Path) -> Non
     reference = scanner.reference
     Selection(
         keys=reference.by_strength,
+        source=reference.source,
         control=reference.control,
         controls=reference.controls,
         neurons=reference.neurons,

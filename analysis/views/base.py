@@ -52,6 +52,8 @@ class AnalysisBase:
     reference: int
     """The index of the reference checkpoint."""
     key_frequencies: tuple[int, ...]
+    key_source: str
+    """The spectrum that they were taken from: neuron_logit (W_L), logits or embedding."""
     control_frequency: int | None
     """One outside K, for a clock that never forms."""
     control_frequencies: tuple[int, ...]

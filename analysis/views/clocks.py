@@ -13,8 +13,7 @@ class ClockView(SumView):
     @property
     def spectrum(self) -> np.ndarray:
         """[checkpoint, frequency]: the strengths from which the key frequencies were chosen."""
-        m = self.measures
-        return m.spectrum_neuron_logit if self.architecture.is_papers else m.spectrum_logits
+        return getattr(self.measures, f"spectrum_{self.key_source}")
 
     @property
     def uses_every_frequency(self) -> bool:

@@ -76,6 +76,19 @@ def test_using_every_frequency_is_a_finding(tmp_path):
     assert (run.control_frequency, run.control_frequencies, run.lead_step) == (None, (), None)
 
 
+@pytest.mark.parametrize(("clocks", "source"), [((2, 5), "embedding"), ((1, 2, 3, 4, 5, 6), "logits")])
+def test_sharpened_scores_do_not_hide_an_embeddings_few_clocks(tmp_path, clocks, source):
+    angles = 2 * np.pi * np.outer(np.arange(P), clocks) / P
+    arrays = {"logits": 9 * np.eye(P)[SUMS], "embedding": np.hstack([np.cos(angles), np.sin(angles)])}
+    stored = StoredNetwork("arrays", Architecture(parts=tuple(arrays), outputs=P))
+    run = Run.create(tmp_path, SMALL, task_of(SMALL), Origin("arrays", {})).with_network(stored)
+    run.with_weights({1: {name: array.astype(np.float32) for name, array in arrays.items()}})
+    run = api.analyse(tmp_path)
+    assert (run.key_frequencies, run.key_source) == (clocks, source)
+    assert run.spectrum is getattr(run.measures, f"spectrum_{source}")
+    assert run.lacks("filtered") == "the run holds the network's outputs, and not the network"
+
+
 def test_a_network_that_uses_every_frequency_has_nothing_to_filter(tmp_path):
     settings = Settings(modulus=7, d_model=16, neurons=36, steps=1)
     run = analysed(tmp_path, settings, {1: ideal_clock(settings, (1, 2, 3))})
