@@ -59,7 +59,7 @@ class Loop(Storyboard):
         return land
 
     def spectrum(self, box: Box) -> None:
-        self.follow(Spectrum.within(self.analysis, self.theme, box, spectra_of(self.analysis)[-1]), None)
+        self.follow(Spectrum.within(self.analysis, self.theme, box), None)
 
     def curves(self, box: Box, **options: object) -> None:
         self.follow(Curves.within(self.analysis, self.theme, box, steps=self.steps, **options), None)

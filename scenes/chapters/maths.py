@@ -136,7 +136,7 @@ class Maths(Storyboard):
     def _readout(self, beat: Span) -> None:
         with self._room("readout", beat):
             self._formula("W_L [c] approx " + _wave_sum("c"), beat)
-            bars = self.add(Spectrum.within(self.analysis, self.theme, self.picture.inset(top=20)))
+            bars = self.add(Spectrum.within(self.analysis, self.theme, self.picture, "neuron_logit"))
             heights = bars.heights[self.analysis.reference]
             self.drive(bars, lambda grown: bars.put(heights * grown), Track().to(1, beat.part(0.1, 0.55)))
             self.fade(beat.part(0.6, 0.75), 0.35, bars.others)

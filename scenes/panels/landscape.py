@@ -51,7 +51,7 @@ class Landscape(Panel):
         # A number that stands apart from the ring would be a cliff along two edges.
         self.order = order[analysis.arithmetic.on_ring[order]]
         self.limit = (
-            float(np.nanmax(np.abs(self._sorted(analysis.neuron_inputs[analysis.reference][self.slot])))) or 1
+            float(np.nanmax(np.abs(self._sorted(analysis.neuron_inputs[analysis.reference, self.slot])))) or 1
         )
         self.show(analysis.steps[analysis.reference])
 
@@ -60,7 +60,8 @@ class Landscape(Panel):
 
     def heights(self, step: float) -> np.ndarray:
         """The neuron's input as it is drawn: sorted, and with its largest at the reference as 1."""
-        values = self._sorted(self.blend(self.analysis.neuron_inputs, step)[self.slot]) / self.limit
+        assert self.slot is not None
+        values = self._sorted(self.blend(self.analysis.neuron_inputs, step, self.slot)) / self.limit
         room = np.where(values > 0, HIGHEST - 1, -1 - FLOOR)
         beyond = np.maximum(np.abs(values) - 1, 0)
         return values.clip(-1, 1) + np.sign(values) * room * np.tanh(beyond / room)

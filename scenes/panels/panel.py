@@ -31,12 +31,12 @@ class Panel(Group):
         if reason := self.analysis.lacks(*needs):
             raise UserError(f"The panel {type(self).__name__} cannot be drawn: {reason}.")
 
-    def blend(self, series: np.ndarray | DiskArray, step: float) -> np.ndarray:
-        """`series`, which has a row per checkpoint, at `step`."""
+    def blend(self, series: np.ndarray | DiskArray, step: float, *part: int) -> np.ndarray:
+        """`series`, which has a row per checkpoint, at `step`. `part` indexes within a row."""
         place = float(np.interp(step, self.analysis.steps, np.arange(len(series))))
         index, kind = int(place), np.result_type(series.dtype, np.float32)
-        before = series[index].astype(kind)
-        return before if place == index else before + (series[index + 1] - before) * (place - index)
+        before = series[index, *part].astype(kind)
+        return before if place == index else before + (series[index + 1, *part] - before) * (place - index)
 
     def shape(self, colour: str, line: float = 0, opacity: float = 1) -> Shape:
         shape = Shape(colour, line, opacity, self.anchor)

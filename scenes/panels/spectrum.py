@@ -17,15 +17,19 @@ NEEDS = {"embedding": "embedding", "neuron_logit": "readout", "logits": "logits"
 
 
 def spectra_of(run: Analysis) -> list[str]:
-    """The values of `matrix` that suit this run. The logits stand in where there is no readout."""
-    wanted = ("embedding", "neuron_logit" if run.has("readout") else "logits")
-    return [matrix for matrix in wanted if run.has("ring", NEEDS[matrix])]
+    """The values of `matrix` that suit this run. The last is the one that chose its key frequencies."""
+    return [matrix for matrix in ("embedding", _deciding(run)) if run.has("ring", NEEDS[matrix])]
+
+
+def _deciding(run: Analysis) -> str:
+    return "neuron_logit" if run.architecture.is_papers else "logits"
 
 
 class Spectrum(Panel):
     """Bars on a scale fixed over the run. The key frequencies are coloured and named.
 
-    `matrix` is "neuron_logit" for W_L or "embedding" for W_E. A network with no W_L shows its logits' waves.
+    `matrix` is "neuron_logit" for W_L, "embedding" for W_E, or "logits". The default is the one from which the
+    key frequencies were chosen.
     """
 
     def __init__(
@@ -34,12 +38,10 @@ class Spectrum(Panel):
         theme: Theme | None = None,
         width: float = 1600,
         height: float = 560,
-        matrix: str = "neuron_logit",
+        matrix: str | None = None,
     ) -> None:
         super().__init__(analysis, theme)
-        matrix = as_choice("matrix", matrix, NEEDS)
-        if matrix != "embedding":
-            matrix = "neuron_logit" if analysis.has("readout") else "logits"
+        matrix = as_choice("matrix", matrix or _deciding(analysis), NEEDS)
         self.require("ring", NEEDS[matrix])
         norms = np.nan_to_num(getattr(analysis.measures, f"spectrum_{matrix}"))
         count, self.floor = norms.shape[1], -height / 2 * 1j
@@ -73,7 +75,7 @@ class Spectrum(Panel):
         self.show(analysis.steps[analysis.reference])
 
     @classmethod
-    def within(cls, analysis: Analysis, theme: Theme | None, box: Box, matrix: str = "neuron_logit") -> Self:
+    def within(cls, analysis: Analysis, theme: Theme | None, box: Box, matrix: str | None = None) -> Self:
         """The largest that fits `box` with its labels, and already in it."""
         left = max(label.span for label in cls(analysis, theme, 400, box.height - 110, matrix).scale_labels)
         bars = box.inset(left=left + 16, right=16, top=62, bottom=48)
