@@ -28,8 +28,8 @@ def _deciding(run: Analysis) -> str:
 class Spectrum(Panel):
     """Bars on a scale fixed over the run. The key frequencies are coloured and named.
 
-    `matrix` is "neuron_logit" for W_L, "embedding" for W_E, or "logits". The default is the one from which the
-    key frequencies were chosen.
+    `matrix` is "neuron_logit" for W_L, "embedding" for W_E, or "logits". The default is the one from which
+    the key frequencies were chosen.
     """
 
     def __init__(
