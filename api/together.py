@@ -10,6 +10,8 @@ from ..runs.plan import Plan
 MOST_SEEDS = 16
 # What a small GPU can spare.
 MOST_BYTES = 2_000_000_000
+# The GPU's dense step holds about this many times what the CPU's does.
+GPU_OVERHEAD = 3
 
 
 def train_on_a_gpu(jobs: Sequence[Plan], reporter: Reporter) -> list[Plan]:
@@ -40,7 +42,7 @@ def groups_of_seeds(jobs: Sequence[Plan]) -> Iterator[list[Plan]]:
         if job.has_work and job.settings.is_papers_model:
             alike[replace(job.settings, seed=0), job.existing.step if job.existing else 0].append(job)
     for (settings, _), seeds in alike.items():
-        size = max(min(MOST_SEEDS, MOST_BYTES // settings.training_bytes()), 1)
+        size = max(min(MOST_SEEDS, MOST_BYTES // (GPU_OVERHEAD * settings.training_bytes())), 1)
         for start in range(0, len(seeds), size):
             if len(group := seeds[start : start + size]) > 1:
                 yield group

@@ -114,7 +114,7 @@ def as_csv(trials: Sequence[Trial]) -> str:
     writer.writeheader()
     for trial in trials:
         row = {"run": trial.folder.name, "status": trial.status, "error": trial.error}
-        row |= {name: getattr(trial.settings, name) for name in PAPER}
+        row |= {name: getattr(trial.settings, name) for name in PAPER if name not in trial.settings.unused}
         if found := trial.findings:
             row |= asdict(found) | {"key_frequencies": " ".join(map(str, found.key_frequencies))}
         writer.writerow({name: _as_text(value) for name, value in row.items()})

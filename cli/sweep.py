@@ -66,7 +66,7 @@ def _table(done: Sweep) -> str:
     names = done.swept or ["seed"]
     rows = [[*names, "outcome", "fits at", "groks at", "ends at", "test accuracy", "key frequencies"]]
     for trial in done.trials:
-        row = [str(getattr(trial.settings, name)) for name in names]
+        row = ["-" if name in trial.settings.unused else str(getattr(trial.settings, name)) for name in names]
         if found := trial.findings:
             steps = found.fitted_step, found.grokking_step, found.last_step
             row += [found.outcome, *("-" if step is None else f"{step:,}" for step in steps)]

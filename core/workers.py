@@ -77,7 +77,8 @@ def work_locally(
             yield finished
     finally:
         for pool in pools:
-            pool.shutdown(kill_workers=True)
+            # An idle worker ends by itself, and so frees its libraries' semaphores.
+            pool.shutdown(kill_workers=bool(running))
 
 
 def work_in_bulk(work: Callable[[Job], Done], jobs: Sequence[Job]) -> Iterator[Any]:

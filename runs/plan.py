@@ -33,7 +33,7 @@ class Plan:
     def __post_init__(self) -> None:
         if self.existing is None:
             self.settings.check_memory()
-            self.task()
+            self.files.check_table(self.settings)
         if self.has_work:
             self.files.model(self.settings)
 

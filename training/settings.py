@@ -38,6 +38,8 @@ MAX_CHECKPOINTS = 100_000
 MAX_ACTIVATIONS = 2**28
 # What a laptop of 8 GB can spare.
 MAX_MEMORY = 6_000_000_000
+# Python and its libraries.
+BASE_MEMORY = 500_000_000
 
 # (up to this step, gap). Memorisation is over in a few hundred steps, so the start is denser.
 # The gaps do not depend on the run's length, so an extended run matches one trained in one go.
@@ -138,26 +140,21 @@ class Settings:
         return [*steps, self.steps]
 
     def check_memory(self) -> None:
-        """For a new run; one that is stored always opens. The estimate is fitted to the largest models."""
-        p = self.modulus
-        analysis, ablations = 7 * self.neurons + 11 * p + 17 * self.d_model, 36 * p
-        if (needed := 400_000_000 + p**2 * max(analysis, ablations)) > MAX_MEMORY:
-            raise UserError(
-                f"This model needs about {in_words(needed)} of memory to analyse, and the limit is "
-                f"{in_words(MAX_MEMORY)}. Lower modulus, d_model or neurons."
-            )
-        if not self.is_papers_model and (needed := self.training_bytes()) > MAX_MEMORY:
+        """For a new run; one that is stored always opens."""
+        if (needed := BASE_MEMORY + self.training_bytes()) > MAX_MEMORY:
             raise UserError(
                 f"This model needs about {in_words(needed)} of memory to train, and the limit is "
-                f"{in_words(MAX_MEMORY)}. Give a smaller batch_size."
+                f"{in_words(MAX_MEMORY)}. Give a smaller batch_size, or lower modulus, d_model or neurons."
             )
 
     def training_bytes(self) -> int:
-        """Roughly what autograd keeps for one batch."""
+        """Roughly what one step holds at once."""
         pairs = int(min(self.batch_size or math.inf, self.train_fraction * self.modulus**2))
-        per_layer = 3 * self.neurons + 12 * self.d_model
-        positions = 3 * (self.layers - 1) + 1 if self.model == "transformer" else self.layers
-        return 4 * pairs * (positions * per_layer + 6 * self.modulus)
+        if self.is_papers_model:
+            return 4 * pairs * (2 * self.neurons + 5 * self.modulus + 30 * self.heads)
+        # Only the last block of a transformer leaves out the positions of a and b.
+        positions = 3 * self.layers - 2 if self.model == "transformer" else self.layers
+        return 4 * pairs * (positions * (3 * self.neurons + 12 * self.d_model) + 6 * self.modulus)
 
     def weight_shapes(self) -> dict[str, tuple[int, ...]]:
         """The paper's names and shapes, in the order in which the initial weights are drawn."""

@@ -18,7 +18,7 @@ def levelling_off(steps: np.ndarray, squares: np.ndarray, top: float, generalise
     It depends on no later step, so it stays where it is as the run grows.
     """
     for index in np.flatnonzero(steps >= LOOK_BACK * generalised):
-        start = _looking_back(steps, index)
+        start = _looking_back(steps, int(index))
         if start < 0 or steps[start] < generalised:
             continue
         # The lowest point is used, so that a spike does not hide a fall.

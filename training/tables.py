@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from pathlib import Path
 
 import numpy as np
@@ -37,14 +38,16 @@ def read_table(path: Path) -> np.ndarray:
 
 def _rows(path: Path) -> list[tuple[int, list[str]]]:
     """Each row's line number, and its cells in the order of `COLUMNS`."""
-    text = read_text(path, MAX_BYTES)
-    heading = text.strip().partition("\n")[0]
-    # Spreadsheets in many countries separate cells with semicolons.
-    reader = csv.reader(io.StringIO(text), delimiter=max(",;\t", key=heading.count), skipinitialspace=True)
+    lines = read_text(path, MAX_BYTES).split("\n")
+    # A spreadsheet may have a title above the columns' names.
+    skipped = next((index for index, line in enumerate(lines) if _is_heading(line)), 0)
+    # In many countries it separates cells with semicolons.
+    delimiter = max(",;\t", key=lines[skipped].count)
+    reader = csv.reader(io.StringIO("\n".join(lines[skipped:])), delimiter=delimiter, skipinitialspace=True)
     try:
-        rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader if "".join(row).strip()]
+        rows = [(skipped + reader.line_num, [*map(str.strip, row)]) for row in reader if "".join(row).strip()]
     except csv.Error as error:
-        raise UserError(f"{path}, line {reader.line_num}: {error}. {LAYOUT}") from None
+        raise UserError(f"{path}, line {skipped + reader.line_num}: {error}. {LAYOUT}") from None
     names = [name.casefold() for name in rows[0][1]] if rows else []
     for name in COLUMNS:
         if names.count(name) != 1:
@@ -53,6 +56,10 @@ def _rows(path: Path) -> list[tuple[int, list[str]]]:
         if len(cells) < len(names) or any(cells[len(names) :]):
             raise UserError(f"{path}, line {line}: there are {len(cells)} cells, not {len(names)}. {LAYOUT}")
     return [(line, [cells[names.index(name)] for name in COLUMNS]) for line, cells in rows[1:]]
+
+
+def _is_heading(line: str) -> bool:
+    return {*COLUMNS} <= {cell.strip(' "') for cell in re.split("[,;\t]", line.casefold())}
 
 
 def _whole(cell: str, largest: int, where: str) -> int:

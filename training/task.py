@@ -18,6 +18,11 @@ PAIRS: dict[str, Callable[[Any, Any], Any]] = {
 }
 
 
+def kept_pairs(whole: Arithmetic, pairs: str) -> np.ndarray:
+    """[pair]: false at the table's own holes, and at those that `pairs` adds."""
+    return (whole.present & PAIRS[pairs](*np.indices(whole.present.shape))).ravel()
+
+
 @dataclass(frozen=True)
 class Task:
     modulus: int
@@ -39,7 +44,7 @@ class Task:
     ) -> "Task":
         """The paper's split: Python's own shuffle of the table's pairs, listed row by row."""
         whole = Arithmetic(modulus, operation, labels)
-        kept = (whole.present & PAIRS[pairs](*np.indices((modulus, modulus)))).ravel()
+        kept = kept_pairs(whole, pairs)
         order, dice = np.flatnonzero(kept).tolist(), random.Random(seed)
         dice.shuffle(order)
         if labels is None and not whole.has_rule:

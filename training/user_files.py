@@ -14,10 +14,10 @@ import numpy as np
 from ..core.errors import UserError
 from ..core.files import user_path
 from ..core.freshness import digest
-from .operations import OPERATIONS
+from .operations import OPERATIONS, Arithmetic
 from .settings import Settings, names_a_file
 from .tables import read_table
-from .task import Task
+from .task import Task, kept_pairs
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,16 +27,20 @@ class UserFiles:
     models: Mapping[str, str] = field(default_factory=dict)
     """For each file.py:Name, the same with the whole path."""
 
+    def check_table(self, s: Settings) -> None:
+        """That a new run could be made with it."""
+        if OPERATIONS[s.operation].rule is not None:
+            return
+        if self.answers is None:
+            raise UserError(f"A new run needs its answers. Give --table {s.table or 'answers.csv'}.")
+        count = kept_pairs(Arithmetic(s.modulus, s.operation, self.answers), s.pairs).sum()
+        if s.train_fraction * count < 1:
+            raise UserError(f"Of {count:,} pairs, none is left to train on. Raise train_fraction.")
+
     def task(self, s: Settings) -> Task:
-        labels = None
-        if OPERATIONS[s.operation].rule is None:
-            if self.answers is None:
-                raise UserError(f"A new run needs its answers. Give --table {s.table or 'answers.csv'}.")
-            labels = self.answers.ravel()
-        task = Task.shuffled(s.modulus, s.train_fraction, s.seed, s.operation, s.pairs, labels)
-        if not len(task.train):
-            raise UserError(f"Of {len(task.pairs):,} pairs, none is left to train on. Raise train_fraction.")
-        return task
+        self.check_table(s)
+        labels = None if self.answers is None else self.answers.ravel()
+        return Task.shuffled(s.modulus, s.train_fraction, s.seed, s.operation, s.pairs, labels)
 
     def model(self, s: Settings) -> str | None:
         """Where the user's model is. None for a built-in one."""

@@ -46,7 +46,7 @@ def test_toml_from_a_word_processor(saved):
         ("\r\n", "is empty"),
         ("steps = true", "steps must be"),
         ("lr = inf", "lr must be"),
-        ("modulus = 509\nd_model = 1024\nneurons = 1024", "needs about 8.2 GB of memory"),
+        ("modulus = 509\nlayers = 4", "needs about 11.0 GB of memory"),
     ],
     ids=lambda text: text[:20],
 )

@@ -108,7 +108,7 @@ def test_a_users_table_is_stored_and_the_file_is_not_needed_again(tmp_path):
 
 @pytest.mark.parametrize(
     ("heading", "row"),
-    [("\ufeffA; B; Answer", "{a}; {b}; {answer}\r"), (",answer,b,a", '0,{answer}.0,"{b}",{a}\n')],
+    [("\ufeffMy table\n\nA; B; Answer", "{a}; {b}; {answer}\r"), (",answer,b,a", '0,{answer}.0,"{b}",{a}\n')],
 )
 def test_a_table_as_other_programs_save_it(tmp_path, heading, row):
     clean = read_table(larger_of_two(tmp_path / "clean.csv"))

@@ -75,8 +75,9 @@ class GpuTrainer(Trainer):
         # A graph reads and writes the same memory each time.
         self._rate = torch.zeros((), device=device)
         self._losses = torch.zeros(len(runs), device=device)
-        for w in self.weights.values():
-            w.grad = torch.zeros_like(w)
+        self._gradients = [torch.zeros_like(w) for w in self.weights.values()]
+        for w, gradient in zip(self.weights.values(), self._gradients, strict=True):
+            w.grad = gradient
         self._graph = self._record() if device.startswith("cuda") else None
 
     def differentiate(self) -> Tensor:
@@ -106,9 +107,8 @@ class GpuTrainer(Trainer):
         self._losses.copy_(loss.losses.view(len(self.runs), -1).mean(1))
         # The loss is a mean over every run's pairs, and each run needs the mean over its own.
         d_outputs = loss.take_gradient().mul_(len(self.runs))
-        weights = list(self.weights.values())
-        gradients = torch.autograd.grad(outputs, weights, d_outputs)
-        torch._foreach_copy_([w.grad for w in weights if w.grad is not None], gradients)
+        gradients = torch.autograd.grad(outputs, list(self.weights.values()), d_outputs)
+        torch.ops.aten._foreach_copy_(self._gradients, list(gradients))
 
     def _whole_step(self) -> None:
         """Updates the weights by the gradient at hand, and works out the next."""
