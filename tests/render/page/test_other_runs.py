@@ -3,6 +3,7 @@
 import re
 import shutil
 
+import lacking
 import numpy as np
 from hand_built import analysed, ideal_clock, random_weights, task_of
 from on_the_page import legend, words
@@ -82,9 +83,33 @@ def test_quotients_are_written_as_such_and_a_hole_is_no_wrong_answer(visit, tmp_
 
 
 def test_a_task_with_no_ring_keeps_its_table_and_neurons(visit, tmp_path):
-    settings = Settings(modulus=11, d_model=16, neurons=16, steps=1, operation="squares")
-    run = analysed(tmp_path, settings, dict.fromkeys([0, 1], random_weights(settings)))
+    run = lacking.no_ring(tmp_path)
     page, (a, b) = visit(run), run.pair
     assert page.text("#question") == f"{a}² + {b}² = {(a * a + b * b) % 11} mod 11"
     assert (len(page.texts("#table, #plaids")), page.texts("#clocks, #no-clocks, .spectra")) == (2, [])
     assert "because the task has no ring" in page.text("#left-out")
+
+
+def test_a_log_alone_has_its_curves_and_says_what_is_missing(visit, tmp_path):
+    page = visit(lacking.log_alone(tmp_path), "step=5000")
+    assert page.text("h1") == "A network groks"
+    assert page.each(".chart", "e.id") == ["chart-accuracies", "chart-losses", "chart-grad-norm"]
+    assert (page.text("#train-accuracy"), legend(page, "grad-norm")) == ("100%", ["6.0×10⁻⁴"])
+    assert page.text("#left-out p").endswith("because the run has only a log.")
+    assert "mod" not in words(page).split() and not NONSENSE.search(words(page))
+
+
+def test_a_pizza_with_no_split_has_no_test_and_no_clocks(visit, tmp_path):
+    page = visit(lacking.no_split(tmp_path))
+    assert (page.text("#kind"), page.texts(".table .key span")) == ("sum", ["right", "wrong"])
+    assert "This model is a pizza" in words(page)
+    assert not re.search("learnt that clock|Clock order|unseen", words(page))
+
+
+def test_logits_alone_give_the_table_and_their_spectrum(visit, tmp_path):
+    page = visit(lacking.logits_alone(tmp_path))
+    assert page.each("#table, .spectra figure > div, #clocks, #plaids", "e.id") == [
+        "table",
+        "spectrum_logits",
+    ]
+    assert "no known embedding" in page.text("#left-out")
