@@ -49,10 +49,19 @@ def many_keys(run: Analysis) -> object:
 
 
 @claim("keys")
+def keys_aim(run: Analysis) -> object:
+    """On the typical key frequency, the scores point near the answer. By chance they would miss by 90°.
+
+    A tall frequency in the weights is no clock unless it does.
+    """
+    return np.median(run.measures.clock_error_degrees[run.reference, : len(run.key_frequencies)]) < 60
+
+
+@claim("keys")
 def works_by_clocks(run: Analysis) -> object:
-    """It gets nearly everything right, and has key frequencies to do it with."""
-    m = run.measures
-    return (m.test_accuracy if run.has("split") else m.all_pairs_accuracy)[run.reference] >= 0.9
+    """It gets nearly everything right, and its key frequencies are what it does that with."""
+    accuracy = run.measures.test_accuracy if run.has("split") else run.measures.all_pairs_accuracy
+    return accuracy[run.reference] >= 0.9 and keys_aim(run)
 
 
 @claim("keys", "distance_irrelevance")

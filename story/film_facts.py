@@ -117,6 +117,11 @@ def typical_miss(run: Analysis) -> str:
 
 
 @claim("keys")
+def misses_by_one(run: Analysis) -> object:
+    return median_miss(run) == 1
+
+
+@claim("keys")
 def stars_gather(run: Analysis) -> object:
     return median_miss(run) < circuit_claims.ON_TARGET
 

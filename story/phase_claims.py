@@ -23,7 +23,7 @@ def during(phase: str, *needs: str) -> Callable[[PhaseTest], Claim]:
             ends = Moments(run).shown(phase)
             return ends is not None and test(run, *ends)
 
-        return Claim(test_in_phase, ("logits", *needs))
+        return Claim(test_in_phase, ("logits", "split", *needs))
 
     return as_claim
 
@@ -122,7 +122,7 @@ def early_structure(run: Analysis, first: int, last: int) -> object:
 
 @during(CIRCUIT, "keys")
 def has_circuit(run: Analysis, first: int, last: int) -> object:
-    return True
+    return circuit_claims.keys_aim(run)
 
 
 @during(CIRCUIT, "test_loss")

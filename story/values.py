@@ -149,14 +149,20 @@ def final_accuracy(run: Analysis) -> str:
     return speech.percent(run.curve("all_pairs_accuracy").values[-1])
 
 
+def _final_loss(run: Analysis, name: str) -> str:
+    # A curve leaves out a logged loss of zero, which a logarithmic axis cannot show.
+    record = run.curve(name) if run.has("logits") else run.logged.get(name, run.curve(name))
+    return speech.loss(record.values[-1])
+
+
 @fact("train_loss")
 def final_train_loss(run: Analysis) -> str:
-    return speech.loss(run.curve("train_loss").values[-1])
+    return _final_loss(run, "train_loss")
 
 
 @fact("test_loss")
 def final_test_loss(run: Analysis) -> str:
-    return speech.loss(run.curve("test_loss").values[-1])
+    return _final_loss(run, "test_loss")
 
 
 @fact("logits")

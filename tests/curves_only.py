@@ -77,12 +77,12 @@ def as_logs(columns, *names):
 class CurvesOnly:
     """As much of an `Analysis` as the claims about curves read. Any other claim is false for it."""
 
-    origin, marks, modulus = None, (), 31
+    origin, marks, modulus, reference = None, (), 31, -1
 
     def __init__(self, columns, logged=None, has_keys=True, has_rule=True, dated=True):
         self.steps = columns["step"].astype(int)
         measured = {name: values for name, values in columns.items() if np.isfinite(values).any()}
-        self.measures = SimpleNamespace(**measured)
+        self.measures = SimpleNamespace(**measured, clock_error_degrees=np.zeros((len(self.steps), 2)))
         self.history = History(self.steps, measured, logged or {}, dated=dated)
         self.story = tell_story(self.history, has_keys, has_rule=has_rule)
         self.key_frequencies = (1, 2) if has_keys else ()

@@ -1,14 +1,16 @@
 """What is said of runs that lack a part."""
 
 import re
+from types import SimpleNamespace
 
 import lacking
+import numpy as np
 import pytest
 
 from grokfilm.render.video import captions
 from grokfilm.render.video.script import read_script
 from grokfilm.scenes.catalogue import scenes_in
-from grokfilm.story import facts, prose
+from grokfilm.story import circuit_claims, facts, prose
 from grokfilm.story.entries import Claim, Fact
 from grokfilm.story.labels import percent
 
@@ -54,3 +56,13 @@ def test_a_pizza_with_no_step_is_called_no_clock_and_given_no_step(tmp_path):
 
 def test_an_accuracy_is_never_rounded_up_to_having_learnt():
     assert [percent(share) for share in (0.984, 0.9884, 0.99, 0.9996)] == ["98%", "98.8%", "99%", "99.9%"]
+
+
+def test_tall_frequencies_that_do_not_aim_at_the_answer_are_no_clocks(tmp_path):
+    run = lacking.logits_alone(tmp_path)
+    assert circuit_claims.works_by_clocks(run)
+    by_chance = np.full_like(run.measures.clock_error_degrees, 88)
+    vars(run)["measures"] = SimpleNamespace(
+        test_accuracy=run.measures.test_accuracy, clock_error_degrees=by_chance
+    )
+    assert not circuit_claims.works_by_clocks(run)
