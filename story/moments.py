@@ -84,7 +84,10 @@ class Moments:
         """A little after the last thing that happens."""
         run = self.analysis
         last = run.story.phases[-1]
-        if run.story.grokking_step is None or last.name not in ("stable", "training"):
+        if run.story.grokking_step is None or last.name not in ("stable", "afterwards", "training"):
+            return len(run.steps) - 1
+        if run.curve("test_accuracy").values[-1:].min(initial=1) < 0.9:
+            # It relapsed, which must be seen.
             return len(run.steps) - 1
         return max(run.nearest(max(1.15 * last.start, 1.3 * run.story.grokking_step, 50)), self.grokked)
 

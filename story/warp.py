@@ -10,7 +10,7 @@ from ..analysis.phases import Story
 
 def phase_by_phase(story: Story, first: float, last: float) -> Callable[[float], float]:
     """Maps the share of the time that has passed to the share of the steps."""
-    shares = {"memorisation": 0.35, "stable": 0.3}
+    shares = {"memorisation": 0.35, "stable": 0.3, "afterwards": 0.3}
     knots = {first: 0.0, last: 1.0}
     for phase in story.phases:
         if first < min(phase.end, last) and phase.start < last:
