@@ -187,8 +187,3 @@ class Moments:
         votes = run.logit_waves(run.reference)[run.key_frequencies.index(self.lead_clock)]
         order = np.argsort(-votes)
         return order[order != run.answer][:2]
-
-    def loss(self, logits: np.ndarray) -> float:
-        """Of these logits for the featured sum."""
-        others = np.delete(logits - logits[self.analysis.answer], self.analysis.answer)
-        return float(np.logaddexp(0, np.logaddexp.reduce(others)))

@@ -43,8 +43,7 @@ def spectra_of(run: Analysis) -> dict[str, str]:
     titles = {}
     if run.has("embedding"):
         titles["spectrum_embedding"] = "Embedding: from numbers into the model"
-    # The last is the one from which the key frequencies are chosen.
-    if run.architecture.is_papers:
+    if run.key_source == "neuron_logit":
         titles["spectrum_neuron_logit"] = "Readout: from neurons to answers"
     else:
         titles["spectrum_logits"] = "Scores: waves in the answer"
