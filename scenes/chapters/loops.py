@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from manim import DL, UL, ImageMobject
+from manim import DL, UL
 
 from ...core.layout import Box
 from ...story import values
@@ -12,13 +12,12 @@ from ...story.moments import Moments
 from ...story.words import term, text
 from ..catalogue import chart_for
 from ..engine.cues import Track, glide
-from ..engine.marks import LEADING, PIXEL, SMALLEST
+from ..engine.marks import LEADING, SMALLEST
 from ..panels import Clocks, Curves, Landscape, Plaids, Spectrum, Table, Wall
 from ..panels.panel import Panel
+from ..panels.signature import Signature
 from ..panels.spectrum import spectra_of
 from ..storyboard import Storyboard
-
-LOGO = Box(0, 200, 60)
 
 
 class Loop(Storyboard):
@@ -33,18 +32,11 @@ class Loop(Storyboard):
         return self._credit(room)
 
     def _credit(self, room: Box) -> Box:
-        credits, height, width = self.theme.credits, 0.0, room.width
-        if credits.logo:
-            logo = ImageMobject(credits.logo.pixels())
-            logo.scale(Box(0, logo.width, logo.height).scale_to_fit(LOGO) * PIXEL)
-            height, width = logo.height / PIXEL, width - logo.width / PIXEL - 32
-            self.add(logo, complex(room.right - logo.width / PIXEL / 2, room.top - height / 2))
-        if names := " · ".join(filter(None, [", ".join(credits.authors), credits.affiliation])):
-            label = self.label(names, self.theme.muted, SMALLEST, "left", width=width)
-            tall = label.line_count * LEADING * SMALLEST
-            self.add(label, room.point(UL) + (8 - tall / 2) * 1j)
-            height = max(height, tall)
-        return room.inset(top=height + 12) if height else room
+        signature = Signature(self.analysis, self.theme, room.width, small=True)
+        if not signature.tallness:
+            return room
+        self.add(signature, complex(0, room.top + 8 - signature.tallness))
+        return room.inset(top=signature.tallness + 8)
 
     def fill(self, kind: Callable[..., Panel], box: Box, **options: object) -> None:
         """Add a panel of this kind that fills `box` and follows training."""

@@ -58,7 +58,7 @@ class ColumnBars(Panel):
 
     def __init__(self, analysis: Analysis, theme: Theme, size: complex, peers: Sequence[Analysis]) -> None:
         super().__init__(analysis, theme)
-        alike = [run for run in peers if run.architecture.is_papers == analysis.architecture.is_papers]
+        alike = [run for run in peers if run.key_source == analysis.key_source]
         norms = analysis.spectrum
         self.heights = norms * size.imag / max(run.spectrum.max() for run in alike)
         count, corner = norms.shape[1], -size / 2

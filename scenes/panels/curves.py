@@ -13,6 +13,7 @@ from ...core.layout import Box, spread
 from ...story.curves import Chart, Curve, chart_of, limits_for
 from ...story.measures import MEASURES, film_label, film_title
 from ...story.notes import Note, notes_of
+from ...story.words import term
 from ..engine.marks import TEXT, Shape
 from .chart_frame import ChartFrame
 from .notes import NoteMark
@@ -95,7 +96,7 @@ class Curves(ChartFrame):
             first = 0.0
         values = np.concatenate([curve.within((first, last)).values for curve in everything])
         limits = limits_for(values, chart.scale, chart.decades)
-        title = film_title(names[0]) if title is None else title
+        title = _title(chart) if title is None else title
         size = complex(width, height)
         super().__init__(analysis, theme, size, (first, last), limits, chart.scale, title, phases, log_steps)
 
@@ -172,7 +173,8 @@ class Curves(ChartFrame):
         return [self.shape(t.colour, 3, 0.35).lines(t.starts, t.ends) for t in self.traces.values()]
 
     def _caption(self, trace: Trace, value: float) -> str:
-        return f"{trace.title} {self.chart.written(value)}" if self.numbers else trace.title
+        between = ": " if trace.title[-1:].isdigit() else " "
+        return trace.title + between + self.chart.written(value) if self.numbers else trace.title
 
 
 def _chart(run: Analysis, measures: Sequence[str] | None) -> Chart:
@@ -188,6 +190,12 @@ def _chart(run: Analysis, measures: Sequence[str] | None) -> Chart:
     if not any(map(run.has, measures)):
         raise UserError(f"There are no curves to draw: {run.lacks(*measures)}.")
     return chart_of(run, measures)
+
+
+def _title(chart: Chart) -> str:
+    first = chart.curves[0].name
+    is_usual = first in MEASURES and MEASURES[first].axis == chart.axis
+    return film_title(first) if is_usual else term(chart.title)
 
 
 def _has_usual_label(curve: Curve) -> bool:

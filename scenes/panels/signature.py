@@ -16,13 +16,13 @@ GAP = 32
 class Signature(Panel):
     """The names on the left and the logo on the right, resting on the origin's level. It may be empty."""
 
-    def __init__(self, analysis: Analysis, theme: Theme, width: float) -> None:
+    def __init__(self, analysis: Analysis, theme: Theme, width: float, small: bool = False) -> None:
         super().__init__(analysis, theme)
         credits, room = theme.credits, width
-        self.tallness = 0.0
+        self.tallness, share = 0.0, 0.7 if small else 1
         if credits.logo:
             logo = ImageMobject(credits.logo.pixels())
-            logo.scale(Box(0, logo.width, logo.height).scale_to_fit(LOGO) * PIXEL)
+            logo.scale(Box(0, logo.width, logo.height).scale_to_fit(LOGO) * share * PIXEL)
             across, self.tallness = logo.width / PIXEL, logo.height / PIXEL
             self.add(logo.move_to(self.anchor.place(complex(width - across, self.tallness) / 2)))
             room -= across + GAP
@@ -32,7 +32,7 @@ class Signature(Panel):
             (listed(credits.authors), theme.ink, 42),
         ):
             if words:
-                label = self.label(words, 0, colour, size, "left").squeeze(room)
+                label = self.label(words, 0, colour, max(share * size, SMALLEST), "left").squeeze(room)
                 height = LEADING * max(label.size, SMALLEST) * label.line_count
                 label.write(words, complex(-width / 2, foot + height / 2))
                 foot += height

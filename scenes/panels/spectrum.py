@@ -18,11 +18,8 @@ NEEDS = {"embedding": "embedding", "neuron_logit": "readout", "logits": "logits"
 
 def spectra_of(run: Analysis) -> list[str]:
     """The values of `matrix` that suit this run. The last is the one that chose its key frequencies."""
-    return [matrix for matrix in ("embedding", _deciding(run)) if run.has("ring", NEEDS[matrix])]
-
-
-def _deciding(run: Analysis) -> str:
-    return "neuron_logit" if run.architecture.is_papers else "logits"
+    wanted = dict.fromkeys(("embedding", run.key_source))
+    return [matrix for matrix in wanted if run.has("ring", NEEDS[matrix])]
 
 
 class Spectrum(Panel):
@@ -41,7 +38,7 @@ class Spectrum(Panel):
         matrix: str | None = None,
     ) -> None:
         super().__init__(analysis, theme)
-        matrix = as_choice("matrix", matrix or _deciding(analysis), NEEDS)
+        matrix = as_choice("matrix", matrix or analysis.key_source, NEEDS)
         self.require("ring", NEEDS[matrix])
         norms = np.nan_to_num(getattr(analysis.measures, f"spectrum_{matrix}"))
         count, self.floor = norms.shape[1], -height / 2 * 1j

@@ -91,6 +91,11 @@ def test_other_runs_get_the_loops_that_suit_them(tmp_path, keys, settings, lacki
     assert np.array_equal((table.lit == table.dark).all(2), ~run.arithmetic.present)
 
 
+def test_a_shared_chart_keeps_its_own_title(grokked):
+    assert "Clock sharpness" in last_words(grokked, "curve-sharpness")
+    assert "Gini coefficient" in last_words(grokked, "curve-gini")
+
+
 def test_a_log_alone_gets_curves_and_is_told_why_it_gets_no_more(logged):
     assert [loop for loop in LOOPS if SCENES[loop].suits(logged)] == ["overview", "curves-loop"]
     for aspect in ASPECTS:

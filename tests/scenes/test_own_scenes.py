@@ -35,8 +35,7 @@ def test_the_tutorials_chapter_is_drawn_with_its_own_beats(grokked, mine, aspect
     assert layout_faults(drawn, beat_times(drawn.shot.cues)) == {}
     assert "worst" in [text for text, *_ in texts(drawn.pose(beats["point"].end - 0.1))]
     start, end = (drawn.board.view(time) for time in (beats["close"].start, beats["close"].end))
-    assert start.zoom == 1
-    assert end.centre != 0
+    assert start.zoom == 1 < end.zoom
 
 
 def test_a_mistake_in_the_users_chapter_names_its_line(grokked, mine):
