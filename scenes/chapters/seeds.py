@@ -50,9 +50,10 @@ class Seeds(Storyboard):
             result = beats[f"result-{place + 1}"]
             self._lane(place, box, chart, lines.at(0.1 * place), result)
             self.spotlight(result, chart, str(place))
-        self.spotlight(beats.get("gain", self.whole.last(0.9)), chart, *chart.traces)
-        if "gain" in beats:
-            self._gain(beats["gain"], chart)
+        if gain := beats.get("gain"):
+            self.spotlight(gain, chart, "0", str(comparison.rival))
+            self._gain(gain, chart)
+            self.spotlight(gain.part(0.75), chart, *chart.traces)
 
     def _title(self) -> str:
         names = self.comparison.names
@@ -132,7 +133,7 @@ class Seeds(Storyboard):
         label.write(words, complex(max((start + end) / 2, clear), top + 52))
         self.reveal(beat.at(0.05), drops, arrow)
         self.reveal(beat.at(0.35), label)
-        ends = Track(start).to(end, beat.part(0.05, 0.45), glide)
+        ends = Track(start).to(end, beat.part(0.05, 0.5), glide)
         self.drive(chart, lambda x: arrow.arrow(np.array([start, x]) + (top + 18) * 1j), ends)
 
     def _origin(self, chart: Curves, box: Box) -> complex:

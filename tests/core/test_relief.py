@@ -29,10 +29,12 @@ def test_a_peak_is_drawn_where_it_is_projected(view):
 
 def test_it_fits_its_picture_however_it_is_turned():
     for turn in range(0, 360, 15):
-        for size in ((300, 100), (200, 300)):
-            cover = Terrain(np.ones((4, 4)), PALETTE).picture(*size, Viewpoint(turn=turn))[..., 3]
-            assert cover.any()
-            assert max(cover[[0, -1]].mean(), cover[:, [0, -1]].mean()) < 4, (turn, size)
+        for width, height in ((300, 100), (200, 300)):
+            view, pixels = Viewpoint(turn=turn), np.zeros((400, 400, 4), np.uint8)
+            Terrain(np.ones((4, 4)), PALETTE).paint(pixels, view, 200 + 200j, view.side_in(width, height))
+            rows, columns = np.nonzero(pixels[..., 3])
+            reach = max(np.abs(columns - 199.5).max() / width, np.abs(rows - 199.5).max() / height)
+            assert 0.35 < reach < 0.51, (turn, width)
 
 
 def test_any_camera_and_any_values_stay_inside_the_picture():
