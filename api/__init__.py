@@ -7,13 +7,13 @@ from ..render.page.options import PageOptions
 from ..render.video.options import VideoOptions
 from ..runs.importers.options import ImportOptions
 from ..runs.recorder import Recorder
-from .build.project import build
 from .checks import doctor
 from .compare import compare, compare_facts, write_compare_script
 from .explore import explore
 from .figures import figure, plot
 from .make import make
 from .measure import measure
+from .project.builder import build
 from .render import list_beats, render, script_facts, write_script
 from .stages import analyse, clean, list_runs, train
 from .sweep import Sweep, sweep

@@ -1,0 +1,1 @@
+"""Builds the runs, figures, clips and decks that a grokfilm.toml lists."""
