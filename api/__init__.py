@@ -10,7 +10,7 @@ from ..runs.recorder import Recorder
 from .checks import doctor
 from .compare import compare, compare_facts, write_compare_script
 from .explore import explore
-from .figures import figure, plot
+from .figures import figure, plot, results_table
 from .make import make
 from .measure import measure
 from .project.builder import build
@@ -47,6 +47,7 @@ __all__ = [
     "measure",
     "plot",
     "render",
+    "results_table",
     "script_facts",
     "sweep",
     "train",

@@ -11,10 +11,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..analysis.results import MAX_CLOCKS, Analysis
-from . import findings, wording
+from . import findings, values, wording
 from .curves import WHOLE_RUN, Chart, Curve, Span, chart_of, curve_of, family
 from .labels import capitalised, percent, short
-from .measures import MEASURES
+from .measures import MEASURES, title_of
 from .wording import caption, sentence, when
 
 MAX_MATRICES = 12
@@ -38,12 +38,11 @@ def accuracies(run: Analysis, span: Span) -> Chart:
 
 def losses(run: Analysis, span: Span) -> Chart:
     chart = chart_of(run, _task_measures(run, "loss"), span)
-    reading = "Loss, as the training program logged it."
+    reading = "The values are those that the training program logged."
     if run.has("logits"):
         is_logged = any(len(curve.steps) > len(run.steps) for curve in chart.curves)
         reading = caption(
-            "Cross-entropy loss is the model’s surprise at the right answer: "
-            f"a uniform guess scores {short(math.log(run.modulus))}, and confident mistakes score more.",
+            _what_loss_is(run),
             "Values between checkpoints are those that the training program logged." if is_logged else "",
             "" if run.has("split") else wording.NO_SPLIT,
         )
@@ -83,14 +82,14 @@ def filtered(run: Analysis, span: Span) -> Chart:
         "only the key frequencies in the embeddings and in each pair’s logits, with no further training.",
         "The control keeps other frequencies instead." if control else "",
     )
-    return replace(chart, title="The filtered network", reading=reading, finding=finding)
+    return replace(chart, title="Filtered accuracy", reading=reading, finding=finding)
 
 
 def lag(run: Analysis, span: Span) -> Chart:
     chart = chart_of(run, ["lag"], span)
     return replace(
         chart,
-        title="The lag",
+        title="Lag",
         reading="Test loss divided by restricted loss: above 1, the whole model lags behind its own waves "
         "at the key frequencies.",
         finding=sentence(findings.peak(run, chart.curves[0], "log")),
@@ -114,7 +113,7 @@ def excluded(run: Analysis, span: Span) -> Chart:
         f"Removing frequency {ks[worst]} does most harm {when(run, whole.steps[-1])}: "
         f"the loss is {short(each[worst].values[-1])}, against {short(whole.values[-1])}."
     )
-    return Chart("Excluded loss, by frequency", "excluded loss", "log", [*each, whole], reading, finding)
+    return Chart("Excluded loss by frequency", "excluded loss", "log", [*each, whole], reading, finding)
 
 
 def restricted(run: Analysis, span: Span) -> Chart:
@@ -124,7 +123,7 @@ def restricted(run: Analysis, span: Span) -> Chart:
     whole = Curve("whole", "whole model, all pairs", "the whole model’s", run.steps, on_all, "muted", "thin")
     return replace(
         chart,
-        title="Restricted loss, training and test",
+        title="Restricted training and test loss",
         curves=[*chart.curves, whole.within(span)],
         reading=f"{_restricted_keeps(run)}. It depends on the answer alone, so its values on training and "
         "test pairs agree by construction; the evidence is in when it falls. Also shown is the training "
@@ -137,7 +136,7 @@ def restricted(run: Analysis, span: Span) -> Chart:
 
 def gini(run: Analysis, span: Span) -> Chart:
     chart = chart_of(run, ["gini_embedding", "gini_neuron_logit"], span)
-    parts = {"gini_embedding": "the embedding W_E", "gini_neuron_logit": "the neurons’ readout W_L"}
+    parts = {"gini_embedding": wording.embedding(run), "gini_neuron_logit": "the neurons’ readout W_L"}
     spread = " and ".join(parts[curve.name] for curve in chart.curves)
     return replace(
         chart,
@@ -173,14 +172,14 @@ def matrices(run: Analysis, span: Span) -> Chart:
         f"{percent(squares[last].max() / squares[last].sum())}."
     )
     # Biases start at zero, and the decades that they climb through would flatten everything else.
-    return Chart("Squared weights, by matrix", "squared weights", "log", curves, reading, finding, None, 5)
+    return Chart("Squared weights by matrix", "squared weights", "log", curves, reading, finding, None, 5)
 
 
 def sharpness(run: Analysis, span: Span) -> Chart:
     ks, columns = named_keys(run), run.measures.clock_sharpness
     columns_shown = columns[:, [run.key_frequencies.index(k) for k in ks]]
     curves = family([f"k = {k}" for k in ks], run.steps, columns_shown, span)
-    mean = Curve("mean", "", "their mean sharpness", run.steps, columns_shown.mean(1), "ink").within(span)
+    mean = Curve("mean", "", "mean sharpness", run.steps, columns_shown.mean(1), "ink").within(span)
     if run.control_frequency:
         label = f"k = {run.control_frequency} (control)"
         curves.append(
@@ -190,12 +189,13 @@ def sharpness(run: Analysis, span: Span) -> Chart:
     curves.append(replace(accuracy, label=accuracy.noun, colour="ink"))
     reading = caption(
         f"Sharpness is the mean cosine, over {wording.judged_pairs(run)}, of the angle between the right "
-        "answer and where the logits point on the clock of frequency $k$.",
+        f"answer and where the logits point on the {values.clock(run)} of frequency $k$.",
         _only_the_strongest(run),
         "The control is not a key frequency." if run.control_frequency else "",
     )
     finding = sentence(findings.course(run, [mean, accuracy], "unit", "circuit formation"))
-    return Chart("Clock sharpness", "sharpness or accuracy", "unit", curves, reading, finding)
+    title = capitalised(f"{values.clock(run)} sharpness")
+    return Chart(title, "sharpness or accuracy", "unit", curves, reading, finding)
 
 
 def _alone(run: Analysis, measure: str, span: Span) -> Chart:
@@ -233,8 +233,9 @@ class ChartEntry:
         return steps[(steps >= span[0]) & (steps <= span[1])]
 
 
-def _entry_for(measure: str, summary: str) -> ChartEntry:
-    return ChartEntry(summary, lambda run, span: _alone(run, measure, span), any_of=(measure,))
+def entry_for(measure: str) -> ChartEntry:
+    """For the chart of that measure alone."""
+    return ChartEntry(title_of(measure), lambda run, span: _alone(run, measure, span), any_of=(measure,))
 
 
 _KEYS, _KEYS_AND_SPLIT = ("keys",), ("keys", "split")
@@ -267,11 +268,7 @@ CHARTS = {
     ),
     "weights": ChartEntry("Sum of squared weights", weights, any_of=("sum_squared_weights",)),
     "matrices": ChartEntry("Squared weights of each matrix", matrices, ("weights",)),
-    **{
-        name.replace("_", "-"): _entry_for(name, capitalised(measure.axis))
-        for name, measure in MEASURES.items()
-        if measure.sentence
-    },
+    **{name.replace("_", "-"): entry_for(name) for name, measure in MEASURES.items() if measure.sentence},
 }
 
 
@@ -280,7 +277,7 @@ def own_charts(run: Analysis, taken: Collection[str] = CHARTS) -> dict[str, Char
     entries: dict[str, ChartEntry] = {}
     for measure in run.curve_names:
         if measure not in MEASURES:
-            entries[wording.free_name(measure, {*taken, *entries})] = _entry_for(measure, measure)
+            entries[wording.free_name(measure, {*taken, *entries})] = entry_for(measure)
     return entries
 
 
@@ -303,6 +300,17 @@ def _task_measures(run: Analysis, kind: str) -> list[str]:
     apart = [name for name in (f"train_{kind}", f"test_{kind}") if name in run.curve_names]
     on_all = [f"all_pairs_{kind}"] if f"all_pairs_{kind}" in run.curve_names else []
     return apart if len(apart) == 2 else [*apart, *on_all]
+
+
+def _what_loss_is(run: Analysis) -> str:
+    if run.settings.loss == "squared-error":
+        return (
+            "Loss is the mean squared error of the outputs, which should be 1 for the right answer, else 0."
+        )
+    return (
+        "Cross-entropy loss is the model’s surprise at the right answer: "
+        f"a uniform guess scores {short(math.log(run.modulus))}, and confident mistakes score more."
+    )
 
 
 def _restricted_keeps(run: Analysis) -> str:

@@ -8,8 +8,7 @@ import numpy as np
 
 from ..analysis.results import Analysis
 from ..assets.theme import Theme, ramp
-from .labels import capitalised
-from .measures import Scale, Stroke, measure_of, written
+from .measures import Scale, Stroke, measure_of, title_of, written
 
 Span = tuple[float, float]
 """The first and last step."""
@@ -47,7 +46,7 @@ class Curve:
 
 @dataclass(frozen=True, eq=False)
 class Chart:
-    """In the two sentences, $k$ is a variable; `wording.as_plain` and `wording.as_tex` finish them."""
+    """In the two sentences, $k$ is a variable; `wording.as_plain` makes them plain text."""
 
     title: str
     axis: str
@@ -108,4 +107,4 @@ def chart_of(run: Analysis, names: Sequence[str], span: Span = WHOLE_RUN) -> Cha
     entry = measure_of(curves[0].name, curves[0].values)
     if len({(curve.colour, curve.stroke) for curve in curves}) < len(curves):
         curves = [replace(curve, colour=i / len(curves)) for i, curve in enumerate(curves)]
-    return Chart(capitalised(entry.axis), entry.axis, entry.scale, curves, entry.sentence)
+    return Chart(title_of(curves[0].name), entry.axis, entry.scale, curves, entry.sentence)

@@ -52,11 +52,16 @@ def course(run: Analysis, curves: Sequence[Curve], scale: Scale, phase_name: str
         ends = [steps[np.abs(steps - edge).argmin()] for edge in (phase.start, phase.end)]
         start, end = ends if ends[0] < ends[1] else (start, end)
     changes = [
-        f"{curve.noun} {'' if place else 'goes '}from {written(value_at(curve, start), scale)} "
-        f"to {written(value_at(curve, end), scale)}"
+        f"{curve.noun} {'' if place else 'goes '}from {_quoted(curve, start, scale)} "
+        f"to {_quoted(curve, end, scale)}"
         for place, curve in enumerate(curves)
     ]
     return f"between steps {start:,} and {end:,}, {listed(changes)}"
+
+
+def _quoted(curve: Curve, step: int, scale: Scale) -> str:
+    """An accuracy is a percentage, whatever it shares its chart with."""
+    return written(value_at(curve, step), MEASURES[curve.name].scale if curve.name in MEASURES else scale)
 
 
 def reaching(run: Analysis, curve: Curve) -> str:

@@ -4,7 +4,6 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import SupportsInt
 
 from babel.lists import format_list
@@ -14,28 +13,6 @@ from .language import current
 
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u2060\ufeff\ufffe\uffff]")
-
-
-@dataclass(frozen=True)
-class CurveStyle:
-    label: str
-    colour: str
-    """The name of a theme colour."""
-    dashed: bool = False
-
-
-# Keyed by the name of the measure.
-CURVES = {
-    "train_loss": CurveStyle("training", "train"),
-    "test_loss": CurveStyle("test", "test"),
-    "restricted_loss": CurveStyle("restricted", "restricted", dashed=True),
-    "excluded_loss": CurveStyle("excluded", "excluded", dashed=True),
-    "train_accuracy": CurveStyle("training", "train"),
-    "test_accuracy": CurveStyle("test", "test"),
-    "sum_squared_weights": CurveStyle("total", "weights"),
-    "gini_embedding": CurveStyle("embedding", "embedding", dashed=True),
-    "gini_neuron_logit": CurveStyle("readout", "readout"),
-}
 
 
 def localised(number: str) -> str:

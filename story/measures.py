@@ -87,13 +87,7 @@ MEASURES = {
         "How little the right answer’s logit depends on the distance between the two numbers (Zhong et al., "
         "2023): it is high for a clock and low for a pizza.",
     ),
-    "gradient_symmetricity": Measure(
-        "gradient symmetricity",
-        "unit",
-        "readout",
-        "The mean cosine between a logit’s gradients at the two numbers’ embeddings (Zhong et al., 2023): "
-        "it is near 1 for a pizza and lower for a clock.",
-    ),
+    "gradient_symmetricity": Measure("gradient symmetricity", "unit", "readout"),
     "neuron_ipr": Measure(
         "inverse participation ratio",
         "unit",
@@ -101,6 +95,11 @@ MEASURES = {
         "How few frequencies the average neuron uses: 1 for a single one, and 1/n for n of equal power.",
     ),
 }
+
+
+def title_of(name: str) -> str:
+    """Of the measure's chart. A user's name stays as it was typed."""
+    return capitalised(MEASURES[name].axis) if name in MEASURES else name
 
 
 def measure_of(name: str, values: np.ndarray) -> Measure:
@@ -113,8 +112,8 @@ def measure_of(name: str, values: np.ndarray) -> Measure:
         scale = "percent"
     elif low > 0 and high > 100 * low:
         scale = "log"
-    noun = name.replace("_", " ")
-    return Measure(noun, scale, "ink", f"The run’s own measure, {noun}.")
+    sentence = "The values are the run’s own, logged in training or computed from its checkpoints."
+    return Measure("it", scale, "ink", sentence, label=name, axis=name)
 
 
 def written(value: float, scale: Scale) -> str:
@@ -130,7 +129,7 @@ def written(value: float, scale: Scale) -> str:
 def film_words() -> dict[str, str]:
     """All that a film draws of these entries, in English, by the key of its translation."""
     labels = {f"measures.{name}_label": measure.label for name, measure in MEASURES.items()}
-    titles = {f"measures.{name}_title": capitalised(measure.axis) for name, measure in MEASURES.items()}
+    titles = {f"measures.{name}_title": title_of(name) for name in MEASURES}
     return labels | titles
 
 
@@ -141,6 +140,4 @@ def film_label(name: str) -> str:
 
 def film_title(name: str) -> str:
     """What stands over the measure's chart, in the film's language."""
-    if name not in MEASURES:
-        return film_label(name)
-    return words.translated(f"measures.{name}_title", capitalised(MEASURES[name].axis))
+    return words.translated(f"measures.{name}_title", title_of(name))

@@ -1,7 +1,7 @@
 """Notes on curves: a few of the user's words, with an arrow at a step."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -47,12 +47,15 @@ def check_notes(typed: Iterable[str]) -> None:
 def notes_of(run: Analysis, typed: Iterable[str] = ()) -> list[Note]:
     """The recorder's marks and the notes given as an option, in order of step."""
     notes = [Note(int(step), _shortened(text)) for step, text in run.marks]
-    for each in typed:
-        measure, step, text = _parts(each)
-        if measure:
-            measure = as_choice("measure for a note", measure, run.curve_names)
-        notes.append(Note(step_named(run, step), text, measure))
+    notes += typed_notes(typed, run.curve_names, lambda step: step_named(run, step))
     return sorted(dict.fromkeys(notes), key=lambda note: note.step)
+
+
+def typed_notes(typed: Iterable[str], measures: Collection[str], step_of: Callable[[str], int]) -> list[Note]:
+    return [
+        Note(step_of(step), text, as_choice("measure for a note", measure, measures) if measure else None)
+        for measure, step, text in map(_parts, typed)
+    ]
 
 
 def step_named(run: Analysis, step: object) -> int:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..analysis.phases import Story
+from ..analysis.phases import Outcome, Story
 from ..analysis.results import Analysis, Logged
 from ..assets.theme import Theme
 from ..core.freshness import digest
@@ -39,8 +39,8 @@ class Member:
     identity: str
     stated: Mapping[str, Any]
     """`method`, every setting and `LAST_RESORTS`; None where it is not known."""
-    network: str
-    """In words: "one-layer transformer"."""
+    networks: str
+    """What several like it are, in words: "one-layer transformers"."""
     table: str | None
     """Its task, in words."""
     train_share: float | None
@@ -54,24 +54,25 @@ class Member:
     """Of each key frequency."""
 
     @classmethod
-    def of(cls, run: Analysis) -> "Member":
-        curves = {name: Logged(*map(np.array, run.curve(name))) for name in run.curve_names}
+    def of(cls, run: Analysis, name: str = "") -> "Member":
+        name = name or run.folder.name
+        curves = {each: Logged(*map(np.array, run.curve(each))) for each in run.curve_names}
         has_table, network = run.has("logits"), wording.network(run)
         # In the order of `SETTINGS`, so that a method or a model names a recipe before its details do.
         settings = dict.fromkeys([*SETTINGS, *asdict(run.settings)])
         stated = {
-            **{name: None if name in run.settings.unused else run.stated(name) for name in settings},
+            **{each: run.stated(each) for each in settings},
             "method": run.method,
             "network": f"{network} of {run.parameters:,} parameters" if run.has("weights") else network,
             "task": _task(run) if has_table else None,
-            "run": run.folder.name if run.origin and not run.method else None,
+            "run": name if run.origin and not run.method else None,
         }
         return cls(
-            name=run.folder.name,
+            name=name,
             key=run.key,
             identity=run.identity,
             stated=stated,
-            network=network,
+            networks=wording.network(run, plural=True) if has_table else "logged runs",
             table=wording.table(run) if has_table else None,
             train_share=wording.train_share(run),
             last=max(int(curve.steps[-1]) for curve in curves.values()),
@@ -81,6 +82,15 @@ class Member:
             highest_frequency=run.arithmetic.period // 2 if run.key_frequencies else 0,
             strengths={k: float(run.spectrum[run.reference, k - 1]) for k in run.key_frequencies},
         )
+
+    @property
+    def is_judged(self) -> bool:
+        """Whether it is known if, and when, it generalised."""
+        return self.story.dated and self.story.outcome != Outcome.UNJUDGED
+
+    def has(self, need: str) -> bool:
+        """keys, judged, or the name of a curve."""
+        return {"keys": bool(self.strengths), "judged": self.is_judged}.get(need, need in self.curves)
 
 
 def _task(run: Analysis) -> str:
@@ -128,7 +138,8 @@ class Group:
 
     def steps_to(self, event: str) -> Estimate:
         """For `grokking_step` or `fitted_step`, over all the runs, whether or not they got there."""
-        return estimate([(getattr(member.story, event), member.last) for member in self.members])
+        # Of a run that cannot be judged, nothing is known: it may have got there at any step.
+        return estimate([(getattr(m.story, event), m.last if m.is_judged else 0) for m in self.members])
 
     def median_step(self, event: str) -> float | None:
         """None if the runs that never got there leave it open."""
@@ -145,23 +156,26 @@ def recipes_of(members: Sequence[Member]) -> list[Group]:
     return grouped(members, varied_in(members))
 
 
-def varied_in(members: Sequence[Member]) -> list[str]:
-    """Settings that are enough to tell the recipes apart. One that merely goes with another is left out."""
+def varied_in(members: Sequence[Member], first: Sequence[str] = ()) -> list[str]:
+    """Settings that are enough to tell the recipes apart. One that merely goes with another is left out.
+
+    Of two that go together, one among `first` is kept.
+    """
     varied: list[str] = []
-    for name in members[0].stated:
+    for name in (*first, *members[0].stated):
         if name not in ("seed", *BOOKKEEPING) and _splits(members, varied, name):
             varied.append(name)
     # The same seed at two lengths is one run, and must not count twice in a median.
     seeded = [member for member in members if member.stated["seed"] is not None]
     for name in BOOKKEEPING:
-        if _splits(seeded, [*varied, "seed"], name):
+        if _splits(seeded, [*varied, "seed"], name) or (name in first and _splits(members, varied, name)):
             varied.append(name)
     return varied
 
 
-def also_differing(members: Sequence[Member]) -> list[str]:
+def also_differing(members: Sequence[Member], varied: Sequence[str]) -> list[str]:
     """The settings that are known to differ between recipes, and that their names leave out."""
-    named = ("seed", *BOOKKEEPING, *LAST_RESORTS, *varied_in(members))
+    named = ("seed", *BOOKKEEPING, *LAST_RESORTS, *varied)
     others = [name for name in members[0].stated if name not in named]
     return [name for name in others if len(set(values_in(members, name)) - {None}) > 1]
 

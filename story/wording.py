@@ -1,4 +1,4 @@
-"""Phrases that several captions share, and their translation into LaTeX."""
+"""Phrases that several captions and charts share."""
 
 import re
 from collections.abc import Collection, Iterable
@@ -12,21 +12,6 @@ MAX_LISTED = 12
 COUNTS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight")
 # ReLU goes without saying.
 ACTIVATIONS = {"ReLU": None, "square": "quadratic activation"}
-PLAIN_DIGITS = {raised: plain for plain, raised in labels.SUPERSCRIPTS.items()}
-ESCAPES = {
-    **{sign: "\\" + sign for sign in "&%$#_{}"},
-    **{sign: rf"\text{name}{{}}" for sign, name in {"\\": "backslash", "~": "asciitilde"}.items()},
-    **{sign: rf"\ensuremath{{{math}}}" for sign, math in {"<": "<", ">": ">", "|": "|", "−": "-"}.items()},
-    "’": "'",
-    "→": r"\ensuremath{\to}",
-    "^": r"\textasciicircum{}",
-    "°": r"\ensuremath{^\circ}",
-}
-# Powers of ten, the weights' names, and sums of a and b are set as mathematics.
-MATH = re.compile(
-    r"((?:[\d.]+×)?10[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+|\b[Wb]_[A-Za-z]+\b|\(a [+−×] b\) mod \d+"
-    r"|\d+ [+−×] \d+ = \d+ \(mod \d+\)|\ba [+−×] b\b|\$[abck]\$)"
-)
 
 
 def span(ascending: Iterable[str]) -> str:
@@ -94,6 +79,10 @@ def table(run: Analysis) -> str:
     return f"the {nouns(run)} {'' if ring.is_modular else 'of '}{ring.formula}"
 
 
+def embedding(run: Analysis) -> str:
+    return "the first layer’s weights" if run.architecture.inputs == "one-hot" else "the embedding W_E"
+
+
 def nouns(run: Analysis) -> str:
     return f"{run.arithmetic.words.noun}s"
 
@@ -134,10 +123,6 @@ def ring_order(run: Analysis) -> str:
     return f"from 0 to {ring.modulus - 1}"
 
 
-def at_step(run: Analysis, index: int) -> str:
-    return run.at_step(index)
-
-
 def when(run: Analysis, step: int) -> str:
     """For a step at which a curve has a value. A lone checkpoint may have no known step."""
     return run.at_step(run.nearest(step)) if step in run.steps else f"at step {step:,}"
@@ -151,12 +136,17 @@ def keys(run: Analysis) -> str:
     ks = run.key_frequencies
     if not ks:
         return "The run has no key frequencies."
-    if len(ks) > MAX_LISTED:
-        return f"The {len(ks)} key frequencies are chosen with hindsight {run.at_step(run.reference)}."
-    return (
-        f"The key {'frequencies' if len(ks) > 1 else 'frequency'}, {labels.listed(ks)}, "
-        f"{'are' if len(ks) > 1 else 'is'} chosen with hindsight {at_step(run, run.reference)}."
-    )
+    if run.uses_every_frequency:
+        return f"All {len(ks)} frequencies are key frequencies."
+    noun, verb = ("key frequency", "is") if len(ks) == 1 else ("key frequencies", "are")
+    if len(run.steps) == 1:
+        return (
+            f"The {noun} {verb} {labels.listed(ks)}."
+            if len(ks) <= MAX_LISTED
+            else f"It has {len(ks)} {noun}."
+        )
+    which = f"{noun}, {labels.listed(ks)}," if len(ks) <= MAX_LISTED else f"{len(ks)} {noun}"
+    return f"The {which} {verb} chosen with hindsight {run.at_step(run.reference)}."
 
 
 def phases(run: Analysis) -> str:
@@ -173,18 +163,3 @@ def caption(*sentences: str) -> str:
 def as_plain(text: str) -> str:
     """A caption writes a lone variable as $a$, which tells it from the article."""
     return re.sub(r"\$([abck])\$", r"\1", text)
-
-
-def as_tex(text: str) -> str:
-    """Plain ASCII that needs no package, and works in text or in mathematics."""
-    pieces = MATH.split(text)
-    pieces[::2] = [piece.translate(str.maketrans(ESCAPES)) for piece in pieces[::2]]
-    pieces[1::2] = [rf"\ensuremath{{{_as_math(piece)}}}" for piece in pieces[1::2]]
-    return re.sub(r"(?<=\d),(?=\d)", "{,}", re.sub(r"(?<=step) (?=\d)|(?<=et al\.) ", "~", "".join(pieces)))
-
-
-def _as_math(text: str) -> str:
-    text = re.sub(r"[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+", lambda power: f"^{{{power[0].translate(PLAIN_DIGITS)}}}", text)
-    text = re.sub(r"_(\w+)", r"_\\mathrm{\1}", text)
-    text = re.sub(r"\(mod (\d+)\)", r"\\pmod{\1}", text).replace(" mod ", r" \bmod ")
-    return text.strip("$").replace("×", r"\times ").replace("−", "-")

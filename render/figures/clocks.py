@@ -1,4 +1,4 @@
-"""The clocks: numbers as dots on a frequency's plane, and the waves that they send to the logits."""
+"""The clocks: numbers as dots on a frequency's plane."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -9,11 +9,11 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Circle
 
 from ...core.layout import dial
-from ...story import wording
+from ...story import values, wording
 from ...story.labels import listed
-from ...story.wording import at_step, caption
-from . import panels, strips, tiles
-from .sheet import EDGE, LARGE, LINE, Sheet, text_width
+from ...story.wording import caption
+from . import strips, tiles
+from .sheet import Sheet
 
 
 def shown_clocks(s: Sheet) -> list[int]:
@@ -25,9 +25,8 @@ def shown_clocks(s: Sheet) -> list[int]:
 
 def draw_clocks(s: Sheet, most: float = tiles.LARGEST) -> str:
     ks = shown_clocks(s)
-    axes = tiles.tiles(
-        s, [f"k = {k}" + " (control)" * _is_control(s, k) for k in ks], 0.7, most, by_pair=False
-    )
+    names = [f"k = {k} (control)" if _is_control(s, k) else f"k = {k}" for k in ks]
+    axes = tiles.tiles(s, names, 0.7, most, by_pair=False)
     return _draw_faces(s, [(ax, k, s.subject.index) for ax, k in zip(axes, ks, strict=True)])
 
 
@@ -37,83 +36,22 @@ def clocks(s: Sheet) -> str:
     errors = run.measures.clock_error_degrees[index, : len(run.key_frequencies)]
     span = wording.span(f"{error:.0f}°" for error in np.sort(errors))
     return caption(
-        f"The embedding's clocks {at_step(run, index)}.",
+        f"The embedding’s {values.clocks(run)} {run.at_step(index)}.",
         _how_to_read(s),
         strays,
-        span and f"Over test pairs, the median angle between star and ring on the key clocks is {span}.",
+        f"Over {wording.judged_pairs(run)}, the median angle between star and ring at the key "
+        f"frequencies is {span}.",
     )
 
 
-def clocks_strip(s: Sheet) -> str:
+def strip(s: Sheet) -> str:
     ks = shown_clocks(s)
     names = [f"control, {k}" if _is_control(s, k) else f"k = {k}" for k in ks]
     strays = _draw_faces(s, [(ax, ks[row], index) for ax, row, index in strips.frames(s, names)])
     return caption(
-        f"The embedding's clocks {strips.steps_shown(s)}, all on one scale.", _how_to_read(s), strays
-    )
-
-
-def vernier(s: Sheet) -> str:
-    run, index, theme, keys = s.run, s.subject.index, s.theme, s.run.key_frequencies
-    waves, names = run.wave_rows(index), [f"k = {k}" for k in keys]
-    if len(keys) > len(waves):
-        names[len(waves) - 1 :] = [f"{len(keys) - len(waves) + 1} more"]
-    sums = waves.cumsum(0)
-    rivals = np.where(np.arange(run.modulus) == run.answer, -np.inf, sums).argmax(1)
-    leads = [wording.signed(row[run.answer] - row[c], 1) for row, c in zip(sums, rivals, strict=True)]
-    marks = [
-        _marker(s, 3.6, "o", theme.accent, f"right answer, {run.answer}"),
-        _marker(s, 3.6, "v", theme.ink, "best wrong answer"),
-    ]
-    tiles.key(s, [Line2D([], [], **mark) for mark in marks])
-
-    columns = {"logit of one wave": waves} if not s.narrow else {}
-    columns["logit of the waves so far"] = sums
-    names = [name if not row else f"add {name}" for row, name in enumerate(names)]
-    right = max(map(text_width, [*names, *(f"lead {lead}" for lead in leads)])) + 2 * EDGE
-    pitch, height = (s.width - right) / len(columns), max(0.5, 1.2 / len(names))
-    for column, (label, rows) in enumerate(columns.items()):
-        left, (low, high) = column * pitch, (rows.min(), rows.max())
-        middle = s.y + (len(rows) * (height + 0.04) - 0.04) / 2
-        s.text(left + EDGE + LINE / 2, middle, label, LARGE, rotation=90, va="center")
-        for row, values in enumerate(rows):
-            top, last = s.y + row * (height + 0.04), row == len(rows) - 1
-            ax = s.axes(left + panels.LEFT - 0.06, top, pitch - panels.LEFT, height)
-            panels.frame(s, ax)
-            ax.set(xlim=(-1, run.modulus), ylim=(low - 0.1 * (high - low), high + 0.14 * (high - low)))
-            _draw_votes(s, ax, values, last)
-            chosen = [run.answer, rivals[row]] if rows is sums else [run.answer]
-            for c, mark in zip(chosen, marks, strict=False):
-                ax.plot(run.arithmetic.places[c], values[c], clip_on=False, **mark)
-            if rows is sums:
-                s.text(s.width - right, top + height / 2 - LINE / 2, names[row], ha="left")
-                s.text(s.width - right, top + height / 2 + LINE / 2, f"lead {leads[row]}", ha="left")
-    s.y += len(names) * (height + 0.04) - 0.04 + panels.BELOW
-    return caption(
-        f"The logits for {wording.featured_sum(run)} {at_step(run, index)}, built up one key "
-        "frequency at a time.",
-        "Each frequency adds a wave over the candidate answers $c$; the lead is the right answer's logit "
-        "less that of the best wrong answer.",
-        f"It is {leads[0]} with one wave" + (f" and {leads[-1]} with all {len(keys)}." if keys[1:] else "."),
-    )
-
-
-def _draw_votes(s: Sheet, ax: Axes, values: np.ndarray, last: bool) -> None:
-    """Stems, since a line through so fast a wave would show beats that are not there."""
-    p, ring = s.run.modulus, s.run.arithmetic
-    ax.axvline(ring.places[s.run.answer], color=s.theme.accent, alpha=0.15, linewidth=s.pt(3.6), zorder=0)
-    stem = s.pt(min(0.65 * 72 * s.size(ax)[0] / p, 2))
-    ax.vlines(ring.places, 0, values, color=s.theme.restricted, linewidth=stem)
-    panels.linear_ticks(s, ax, "x", whole=True)
-    # One round value under the peak is enough for a scale, and keeps clear of the next row's ticks.
-    peak = 0.95 * ax.get_ylim()[1] / 1.14
-    unit = 10 ** np.floor(np.log10(peak)) if peak > 0 else 1
-    ticks = [0, peak // unit * unit]
-    ax.set_yticks(ticks, [panels.number(tick) for tick in ticks])
-    ax.spines["bottom"].set_visible(last)
-    ax.tick_params(bottom=last, labelbottom=last)
-    ax.xaxis.label.set_text(
-        ("logarithm of answer c" if ring.multiplies else "candidate answer c") if last else ""
+        f"The embedding’s {values.clocks(s.run)} {strips.steps_shown(s)}, all on one scale.",
+        _how_to_read(s),
+        strays,
     )
 
 
@@ -142,9 +80,8 @@ def _draw_faces(s: Sheet, frames: Sequence[tuple[Axes, int, int]]) -> str:
         _draw_clock(s, ax, places, shown, star, dial(s.run.ring(k)), reach)
     _explain(s)
     strays = int((~inside).sum())
-    return f"Of the {inside.size:,} dots, {strays} fall{'s' * (strays == 1)} outside the frames." * bool(
-        strays
-    )
+    verb = "falls" if strays == 1 else "fall"
+    return f"Of the {inside.size:,} dots, {strays} {verb} outside the frames." if strays else ""
 
 
 def _draw_clock(
@@ -162,14 +99,10 @@ def _draw_clock(
         ax.plot(place.real, place.imag, clip_on=False, **mark)
 
 
-def _marker(s: Sheet, size: float, shape: str, colour: str, label: str) -> dict[str, Any]:
-    return {"linestyle": "", "marker": shape, "markersize": s.pt(size), "color": colour, "label": label}
-
-
 def _pointers(s: Sheet, size: float) -> list[dict[str, Any]]:
     (a, b), theme = s.run.pair, s.theme
-    ring = _marker(s, size * 1.05, "o", theme.ink, f"right answer to {s.run.arithmetic.written(a, b)}")
-    star = _marker(s, size * 1.1, "*", theme.accent, "model’s output")
+    ring = tiles.marker(s, size * 1.05, "o", theme.ink, f"right answer to {s.run.arithmetic.written(a, b)}")
+    star = tiles.marker(s, size * 1.1, "*", theme.accent, "model’s output")
     return [
         ring | {"markerfacecolor": "none", "markeredgewidth": s.pt(0.7)},
         star | {"markeredgecolor": theme.background, "markeredgewidth": s.pt(0.3)},
@@ -186,9 +119,11 @@ def _explain(s: Sheet) -> None:
 def _how_to_read(s: Sheet) -> str:
     run = s.run
     controls = [k for k in shown_clocks(s) if _is_control(s, k)]
+    shown, total = len(set(run.clocks) & set(run.key_frequencies)), len(run.key_frequencies)
     return caption(
-        "Each dot is a number's embedding, projected with hindsight on the plane that carries frequency $k$ "
-        f"{at_step(run, run.reference)}; {'one' if run.arithmetic.multiplies else 'zero'} is at the top "
+        f"{shown} of the {total} key frequencies are shown." if 1 < shown < total else "",
+        "Each dot is a number’s embedding, projected with hindsight on the plane that carries frequency $k$ "
+        f"{run.at_step(run.reference)}; {'one' if run.arithmetic.is_logarithmic else 'zero'} is at the top "
         "and angles run clockwise.",
         f"For {wording.featured_sum(run)}, the ring is the right answer and the star is where "
         "the logits point.",

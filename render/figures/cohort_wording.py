@@ -1,40 +1,17 @@
-"""How figures of many runs name their recipes, and what every such caption owes the reader."""
+"""What every caption of many runs owes the reader: which runs they are, and what became of each."""
 
+import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable
 
 from ...analysis.phases import Outcome
-from ...story import wording
-from ...story.labels import listed
-from ...story.settings import SETTINGS
-from . import panels
-from .cohort import Cohort, Group, Member
+from ...story import settings, wording
+from ...story.estimates import Bounds, speed_up
+from ...story.labels import capitalised, listed
+from ...story.recipes import Group, also_differing
+from .cohort import Cohort
 
-NOUNS = {name: each.noun for name, each in SETTINGS.items()}
-NOUNS |= {"steps": "number of steps", "checkpoint_every": "checkpoint spacing"}
-BRIEF = {"modulus": "p", "train_fraction": "share", "weight_decay": "decay", "lr": "lr"}
 MAX_LISTED = 8
-
-
-def setting(name: str) -> str:
-    """As it is written before a value or along an axis."""
-    return NOUNS[name].removeprefix("number of ")
-
-
-def value(name: str, given: Any) -> str:
-    if given is None or isinstance(given, str) or name == "seed":
-        return "unknown" if given is None else str(given)
-    return f"{100 * given:.4g}%" if name == "train_fraction" else panels.number(given)
-
-
-def recipe(group: Group) -> str:
-    """With many settings their names are cut short, to fit a legend."""
-    brief = BRIEF if len(group.shared) > 2 else {}
-    return ", ".join(
-        given if isinstance(given, str) else f"{brief.get(name, setting(name))} {value(name, given)}"
-        for name, given in group.shared.items()
-    )
 
 
 def verb(cohort: Cohort) -> str:
@@ -44,7 +21,8 @@ def verb(cohort: Cohort) -> str:
 
 
 def title(cohort: Cohort, group: Group) -> str:
-    return f"{recipe(group)}: {len(group.reached)} of {len(group.members)} {verb(cohort)}"
+    judged = sum(member.is_judged for member in group.members)
+    return f"{group.name}: {len(group.reached)} of {judged} {verb(cohort)}" if judged else group.name
 
 
 def steps(numbers: Iterable[float]) -> str:
@@ -54,49 +32,112 @@ def steps(numbers: Iterable[float]) -> str:
 def models(cohort: Cohort) -> str:
     """Such as: 10 one-layer transformers trained on 30% of the sums (a + b) mod 113, with 5 seeds for…"""
     members, recipes = cohort.members, cohort.recipes
-    share = wording.span(f"{share:.0%}" for share in sorted(member.train_share for member in members))
-    tables = {member.table for member in members}
-    task = tables.pop() if len(tables) == 1 else "the pairs of their tasks"
-    text = f"{_count(len(members), 'one-layer transformer')} trained on {share} of {task}"
+    kinds = list(dict.fromkeys(member.networks for member in members))
+    text = f"{len(members):,} {kinds[0] if len(kinds) == 1 else 'runs'}" if len(members) > 1 else "one run"
+    if 1 < len(kinds) <= 3:
+        text += f" ({'; '.join(kinds)})"
+    tables, shares = {member.table for member in members}, [member.train_share for member in members]
+    if None not in tables:
+        task = str(tables.pop()) if len(tables) == 1 else "the pairs of their tasks"
+        share = wording.span(f"{share:.0%}" for share in sorted(filter(None, shares)))
+        text += f" trained on {share} of {task}" if all(shares) else f" trained on {task}"
     if len(recipes) == 1:
-        return text + ", each with its own seed" * (len(cohort.values("seed")) == len(members) > 1)
-    sizes = sorted(len(group.members) for group in recipes)
-    each = f"{steps(sizes)} seed{'s' * (sizes[-1] > 1)}"
-    return f"{text}, with {each} for each {listed(NOUNS[name] for name in cohort.varied)}"
+        text += f" ({method})" if (method := members[0].stated["method"]) else ""
+        return f"{text}, each with its own seed" if len(cohort.values("seed")) == len(members) > 1 else text
+    sizes, unit = (
+        sorted(len(group.members) for group in recipes),
+        "run" if None in cohort.values("seed") else "seed",
+    )
+    if cohort.varied == ["method"] and len(recipes) <= MAX_LISTED:
+        return f"{text}: {listed(f'{group.name} ({count(len(group.members), unit)})' for group in recipes)}"
+    named = [settings.noun(name) for name in cohort.varied if name != "run"]
+    each = count(sizes[0], unit) if sizes[0] == sizes[-1] else f"{steps(sizes)} {unit}s"
+    if "method" in cohort.varied and len(methods := cohort.values("method")) <= MAX_LISTED:
+        named[named.index("method")] += f" ({', '.join(settings.value_alone('method', m) for m in methods)})"
+    return f"{text}, with {each} for each {listed(named)}" if named else text
 
 
 def outcomes(cohort: Cohort) -> str:
-    """What became of every run, and how long it had."""
+    """What became of every run, how long it had, and what a reader could not tell from the names."""
     members = cohort.members
     counts = Counter(member.story.outcome for member in members)
     told = listed(f"{counts[outcome]} {outcome.value}" for outcome in Outcome if counts[outcome])
-    early = sum(member.last < (member.stated["steps"] or 0) for member in members)
+    early = sum(m.last < (m.stated["steps"] or 0) and not m.stated["until_settled"] for m in members)
     chosen = [
-        f"{setting(name)} {' or '.join(value(name, each) for each in cohort.values(name))}"
+        f"{settings.axis_name(name)} "
+        + " or ".join(settings.value_alone(name, v) for v in cohort.values(name))
         for name in cohort.chosen_by
         if len(cohort.values(name)) <= MAX_LISTED
     ]
+    others = [settings.noun(name) for name in also_differing(members, cohort.varied)]
+    dated = [member.last for member in members if member.story.dated]
     return wording.caption(
-        f"These are the runs with {listed(chosen)}." * bool(chosen),
-        f"Outcomes after {steps(member.last for member in members)} steps: {told}.",
-        f"{_count(early, 'run')} failed or stopped before the steps asked for." * bool(early),
-        f"Not shown, having no checkpoints to analyse: {_count(cohort.missing, 'more run')}."
-        * bool(cohort.missing),
+        f"These are the runs with {listed(chosen)}." if chosen else "",
+        f"The recipes also differ in {listed(others)}." if others else "",
+        "Runs that are not known to share a recipe are shown apart." if "run" in cohort.varied else "",
+        f"Outcomes after {steps(dated)} steps: {told}." if dated else f"Outcomes: {told}.",
+        f"{count(early, 'run')} failed or stopped before the steps asked for." if early else "",
+        f"Not shown, having no checkpoints to analyse: {count(cohort.missing, 'more run')}."
+        if cohort.missing
+        else "",
     )
 
 
-def medians(groups: Sequence[Group]) -> str:
-    """Each recipe's median grokking step, if there are few enough to read."""
-    found = [(group, group.median_step("grokking_step")) for group in groups]
-    known = [f"{step:,.0f}" + f" ({recipe(g)})" * bool(g.shared) for g, step in found if step is not None]
-    if not 0 < len(known) <= MAX_LISTED:
+def medians(cohort: Cohort) -> str:
+    """Each recipe's median step of generalising, if there are few enough to read."""
+    if len(cohort.recipes) > MAX_LISTED:
         return ""
-    return f"The median run reaches 99% test accuracy at step {listed(known)}."
+    found = {group.name: group.median_step("grokking_step") for group in cohort.recipes}
+    known = [
+        f"{step:,.0f} ({name})" if name else f"{step:,.0f}"
+        for name, step in found.items()
+        if step is not None
+    ]
+    median = "median " if len(cohort.recipes) < len(cohort.members) else ""
+    return f"The {median}step by which test accuracy reaches 99% is {listed(known)}." if known else ""
 
 
-def keyless(members: Sequence[Member]) -> int:
-    return sum(not member.strengths for member in members)
+def speed_ups(cohort: Cohort) -> str:
+    """Each recipe against the baseline, where there is one baseline and the medians settle anything."""
+    baseline = cohort.baseline_of(cohort.recipes[0])
+    if baseline is None or len(cohort.series) > 1 or len(cohort.recipes) > MAX_LISTED:
+        return ""
+    told = []
+    for recipe in cohort.recipes:
+        ratio, interval = speed_up(baseline.steps_to("grokking_step"), recipe.steps_to("grokking_step"))
+        if recipe is not baseline and (written := ratio_in_words(ratio)):
+            has_seeds = len(recipe.members) + len(baseline.members) > 2 and math.isfinite(interval.most)
+            over_seeds = f" ({ratio_range(interval)} over seeds)" if has_seeds else ""
+            told.append(f"{written}{over_seeds} for {recipe.name}")
+    return (
+        capitalised(f"the speed-up over {baseline.name}, as a ratio of medians, is {listed(told)}.")
+        if told
+        else ""
+    )
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+def ratio_in_words(ratio: Bounds, above: str = "over ", below: str = "under ") -> str:
+    """Empty if nothing is known of it. A bound is rounded away from what it claims."""
+    if ratio.exact is not None:
+        return f"{ratio.exact:.{_decimals(ratio.exact)}f}×" if 0 < ratio.exact < math.inf else ""
+    if ratio.most == math.inf:
+        return f"{above}{_rounded(ratio.least, math.floor)}×" if ratio.least else ""
+    return f"{ratio_range(ratio)}×" if ratio.least else f"{below}{_rounded(ratio.most, math.ceil)}×"
+
+
+def ratio_range(ratio: Bounds, joint: str = " to ") -> str:
+    most = "∞" if ratio.most == math.inf else _rounded(ratio.most, math.ceil)
+    return f"{_rounded(ratio.least, math.floor) if ratio.least else 0}{joint}{most}"
+
+
+def _decimals(ratio: float) -> int:
+    return 2 if ratio < 1.2 else 1
+
+
+def _rounded(ratio: float, towards: Callable[[float], int]) -> str:
+    decimals = _decimals(ratio)
+    return f"{towards(round(ratio * 10**decimals, 6)) / 10**decimals:.{decimals}f}"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,208 +1,186 @@
-"""Panels with axes: their grid, ticks, legends, and labels that keep clear of each other."""
+"""Panels with axes, one or several, with room for their labels and legends."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
-from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
-from matplotlib.transforms import ScaledTranslation
-from numpy.typing import ArrayLike
 
-from ...core.layout import spread
-from ...story import labels
-from .sheet import EDGE, FAMILY, LARGE, LINE, SMALL, Canvas, text_width, wrap
+from .sheet import EDGE, LINE, Canvas
+from .typeface import LARGE, SMALL
 
-LEFT, RIGHT, BELOW = 0.46, 0.17, 0.32
-MARKS = 0.18
-"""The room that `mark_above` takes."""
-LEADER = 0.06
-LEGEND_LINE = 0.14
-DECADES = 14
+LEFT, RIGHT, BELOW, ABOVE = 0.47, 0.17, 0.32, 0.05
+LEGEND_LINE = 0.135
 HANDLE, HANDLE_GAP, COLUMN_GAP = 1.9, 0.4, 0.9
+LONGEST_NAME = 2.2
+NARROWEST, GUTTER = 1.1, 0.2
+MOST_ABREAST = 4
+
+
+def abreast(s: Canvas, count: int) -> int:
+    return 1 if s.narrow else min(count, 2)
+
+
+def panel_width(s: Canvas, count: int, right: float = RIGHT) -> float:
+    return s.width if s.host and count == 1 else s.width / abreast(s, count) - LEFT - right
 
 
 def panels(
     s: Canvas,
-    legends: Sequence[Sequence[str]],
-    marks: bool = False,
+    y_names: Sequence[str],
+    legends: Sequence[Sequence[str]] = (),
+    above: float = ABOVE,
     right: float = RIGHT,
     height: float | None = None,
-    titles: Sequence[str] = (),
+    between: float = ABOVE,
+    left: float = LEFT,
 ) -> list[Axes]:
-    """A panel for each list of legend entries, with room for them: two abreast if the sheet is wide.
+    """A panel for each y axis named, with room for its legend: two abreast if the sheet is wide.
 
-    Panels share their x axis, which the lowest of each column labels. With `marks`, the first row has
-    room for `mark_above`. Each of several panels gets a letter, and beside it its title if there are any.
+    Panels share their x axis, which the lowest of each column labels. The first row has `above` clear over
+    it, under its legends, and the others `between`. Each of several panels gets a letter.
     """
-    count = len(legends)
-    columns, alone = 1 if s.narrow else min(count, 2), count == 1
+    count, legends = len(y_names), legends or [()] * len(y_names)
+    columns, alone = abreast(s, count), count == 1
     pitch = s.width / columns
-    width = pitch - LEFT - right
-    height = height or (min(0.58 * width, 2.1) if alone else min(0.45 * width, 1.25))
+    width = pitch - left - right
+    names = [s.typeface.shortened(name, LONGEST_NAME, LARGE) for name in y_names]
+    height = s.stretch * (height or (min(0.58 * width, 2.1) if alone else min(0.45 * width, 1.25)))
+    height = max(height, *(s.text_width(name, LARGE) - 0.04 for name in names))
     axes = []
     for start in range(0, count, columns):
-        row, top, last = legends[start : start + columns], s.y, start + columns >= count
-        lines = max(math.ceil(len(names) / _legend_columns(names, width + right)) for names in row)
-        headings = [
-            wrap(title, width + right - EDGE) for title in titles[start : start + columns] if not alone
-        ]
-        lines += max(map(len, headings), default=0)
-        s.y += LEGEND_LINE * max(lines, not alone) + (MARKS if marks and not start else 0.05)
-        for column in range(len(row)):
+        row, top = range(start, min(start + columns, count)), s.y
+        lines = max(legend_lines(s, legends[place], width + right) for place in row)
+        s.y += LEGEND_LINE * max(lines, 0 if alone else 1) + (between if start else above)
+        for column, place in enumerate(row):
             if not alone:
                 s.letter(column * pitch, top)
-            for place, line in enumerate(headings[column] if headings else ()):
-                s.text(column * pitch + LEFT, top + LINE / 2 + place * LEGEND_LINE, line, ha="left")
-            axes.append(ax := s.axes(column * pitch + LEFT, s.y, width, height, alone))
+            axes.append(ax := s.axes(column * pitch + left, s.y, width, height, alone))
             frame(s, ax)
-            lowest = start + column + columns >= count
-            ax.tick_params(labelbottom=lowest)
-            ax.xaxis.label.set_visible(lowest)
-        s.y += height + (BELOW if last else 0.1)
+            is_lowest = place + columns >= count
+            ax.tick_params(labelbottom=is_lowest)
+            ax.xaxis.label.set_visible(is_lowest)
+            ax.yaxis.label.set_text(s.spelt(names[place]))
+            # Every y label is as far from its panel, so that those of stacked panels line up.
+            ax.yaxis.set_label_coords(0, 0.5, s.shifted(ax, EDGE + 0.115 - left, 0))
+        s.y += height + (BELOW if row[-1] == count - 1 else 0.1)
     return axes
+
+
+def small_multiples(
+    s: Canvas,
+    titles: Sequence[str],
+    y_name: str,
+    legend_names: Sequence[str] = (),
+    columns: int | None = None,
+    height: float | None = None,
+    right: float = RIGHT,
+    shares_y: bool = True,
+    above: float = ABOVE,
+    left: float = LEFT,
+    narrowest: float = NARROWEST,
+) -> tuple[list[Axes], float]:
+    """Panels on the same scales, each under its title, `columns` abreast if that many fit.
+
+    Returns them, and how far over the first its legend goes. A single panel has no title, and has
+    `above` clear over it instead.
+    """
+    count = len(titles)
+    if count == 1:
+        return panels(s, [y_name], [legend_names], above, right, height, left=left), above
+    gutter = max(GUTTER, right) if shares_y else right + 0.26
+    room = s.width - left - right + gutter
+    most = max(min(int(room // (narrowest + gutter)), MOST_ABREAST), 1)
+    if columns is None or not 1 < columns <= most:
+        columns = math.ceil(count / math.ceil(count / most))
+    width = room / columns - gutter
+    height = s.stretch * (height or min(0.62 * width, 1.3))
+    headings = [s.typeface.wrap_phrases(title, width + 0.1) for title in titles]
+    s.y += LEGEND_LINE * legend_lines(s, legend_names, s.width - left) + (0.04 if legend_names else 0)
+    axes, lifts, top = [], [], 0.0
+    for start in range(0, count, columns):
+        lifts.append(0.118 * max(map(len, headings[start : start + columns])) + 0.06)
+        s.y += lifts[-1]
+        top = top or s.y
+        for place in range(start, min(start + columns, count)):
+            start_x = left + (place - start) * (width + gutter)
+            for back, line in enumerate(reversed(headings[place])):
+                s.title(start_x, s.y - 0.05 - 0.118 * back, line)
+            axes.append(ax := s.axes(start_x, s.y, width, height))
+            frame(s, ax)
+            is_lowest = place + columns >= count
+            ax.tick_params(labelbottom=is_lowest, labelleft=place == start or not shares_y)
+            ax.xaxis.label.set_visible(is_lowest)
+        s.y += height + 0.09
+    name = s.typeface.shortened(y_name, s.y - top + 0.4, LARGE)
+    s.text(EDGE + LINE / 2, (top + s.y - 0.09) / 2, name, LARGE, rotation=90, va="center")
+    s.y += BELOW - 0.09
+    return axes, lifts[0] + 0.04
 
 
 def frame(s: Canvas, ax: Axes) -> None:
     """Set on the axes themselves, since ticks are made when the figure is drawn, and that may be later."""
+    families = list(s.typeface.families)
     ax.spines[["top", "right"]].set_visible(False)
     ax.spines[:].set(color=s.theme.muted, linewidth=s.pt(0.5))
-    lengths: dict[str, Any] = {
+    sizes: dict[str, Any] = {
         "length": s.pt(2.2),
         "width": s.pt(0.5),
         "pad": s.pt(1.6),
         "labelsize": s.pt(SMALL),
     }
-    ax.tick_params(color=s.theme.muted, labelcolor=s.theme.ink, labelfontfamily=FAMILY, **lengths)
+    ax.tick_params(color=s.theme.muted, labelcolor=s.theme.ink, labelfontfamily=families, **sizes)
     for axis in (ax.xaxis, ax.yaxis):
-        axis.label.set(color=s.theme.ink, family=FAMILY, size=s.pt(LARGE))
+        axis.label.set(color=s.theme.ink, family=families, size=s.pt(LARGE), parse_math=False)
         axis.labelpad = s.pt(2)
 
 
-def name_axes(s: Canvas, ax: Axes, x: str, y: str) -> None:
-    """Every y label is as far from its panel, so that those of stacked panels line up."""
-    ax.xaxis.label.set_text(x)
-    ax.yaxis.label.set_text(y)
-    ax.yaxis.set_label_coords(0, 0.5, ax.transAxes + _shift(s, ax, EDGE + 0.115 - LEFT, 0))
-
-
-def linear_ticks(
-    s: Canvas, ax: Axes, along: str, form: Callable[[float], str] | None = None, whole: bool = False
+def legend(
+    s: Canvas, ax: Axes, handles: Sequence[Artist], lift: float = ABOVE, width: float | None = None
 ) -> None:
-    """As many round values as have room, between limits that are already set."""
-    form, (width, height) = form or number, s.size(ax)
-    if along == "x":
-        axis, room = ax.xaxis, min(width / (text_width(form(round(ax.get_xlim()[1]))) + 0.2), 10)
-    else:
-        axis, room = ax.yaxis, min(height / 0.17, 7)
-    axis.set_major_locator(MaxNLocator(int(max(room, 2)), steps=[1, 2, 5, 10], integer=whole))
-    axis.set_major_formatter(FuncFormatter(lambda value, _: form(value)))
-
-
-def log_ticks(s: Canvas, ax: Axes, along: str, low: float, high: float) -> None:
-    """Makes the axis logarithmic, from `low` to `high`."""
-    ax.set(**{f"{along}scale": "log", f"{along}lim": (low, high)})
-    axis, room = (ax.xaxis, s.size(ax)[0] / 0.35) if along == "x" else (ax.yaxis, s.size(ax)[1] / 0.19)
-    axis.set_minor_locator(NullLocator())
-    powers = range(math.ceil(math.log10(low)), math.floor(math.log10(high)) + 1)
-    if len(powers) < 2:
-        ticks = [m * 10.0**e for e in range(powers.start - 1, powers.stop) for m in (1, 2, 5)]
-        if len(ticks := [tick for tick in ticks if low <= tick <= high]) < 2:
-            return linear_ticks(s, ax, along)
-        names = [number(tick) for tick in ticks]
-    else:
-        powers = [e for e in powers if e % math.ceil(len(powers) / max(room, 2)) == 0]
-        ticks, plain = [10.0**e for e in powers], powers[0] >= -2 and powers[-1] <= 4
-        names = [number(10.0**e) if plain else "10" + str(e).translate(labels.SUPERSCRIPTS) for e in powers]
-    axis.set_ticks(ticks, names)
-
-
-def fit_log(s: Canvas, ax: Axes, low: float, high: float) -> None:
-    """A logarithmic y axis with a margin around these values."""
-    low = max(low, high / 10**DECADES)
-    margin = max((high / low) ** 0.04, 1.02)
-    log_ticks(s, ax, "y", low / margin, high * margin)
-
-
-def number(value: float) -> str:
-    """A tick's label."""
-    value = float(f"{value:.10g}")
-    if 0 < value < 0.001:
-        return labels.short(value).replace(".0×", "×")
-    return f"{value:,.10g}".replace("-", "−")
-
-
-def legend(s: Canvas, ax: Axes, handles: Sequence[Artist], marks: bool = False) -> None:
-    """Above the panel, where it can hide no data, and above its `marks`."""
-    names = [str(handle.get_label()) for handle in handles]
-    columns = _legend_columns(names, s.size(ax)[0] + RIGHT)
+    """Over the panel, where it can hide no data. It may be `width` wide, or else as wide as the panel."""
+    width = width or s.size(ax)[0] + RIGHT
+    names = _legend_names(s, [str(handle.get_label()) for handle in handles], width)
+    columns = _legend_columns(s, names, width)
     # matplotlib fills a legend column by column, and people read row by row.
     by_column = sorted(range(len(names)), key=lambda i: i % columns)
     ax.legend(
-        handles=[handles[i] for i in by_column],
+        [handles[i] for i in by_column],
+        [s.spelt(names[i]) for i in by_column],
         ncols=columns,
         loc="lower left",
         bbox_to_anchor=(0, 1),
-        bbox_transform=ax.transAxes + _shift(s, ax, 0, (MARKS if marks else 0.05) + 0.01),
+        bbox_transform=s.shifted(ax, 0, lift + 0.01),
         frameon=False,
         borderpad=0,
         borderaxespad=0,
-        labelspacing=0,
+        labelspacing=0.1,
         handlelength=HANDLE,
         handletextpad=HANDLE_GAP,
         columnspacing=COLUMN_GAP,
     )
 
 
-def _legend_columns(names: Sequence[str], width: float) -> int:
+def legend_width(s: Canvas, axes: Sequence[Axes]) -> float | None:
+    """The legend of several panels may run over them all."""
+    return None if len(axes) == 1 else s.width - s.left_of(axes[0])
+
+
+def legend_lines(s: Canvas, names: Sequence[str], width: float) -> int:
+    return math.ceil(len(names) / _legend_columns(s, _legend_names(s, names, width), width))
+
+
+def _legend_names(s: Canvas, names: Sequence[str], width: float) -> list[str]:
+    return [s.typeface.shortened(name, width - 0.32) for name in names]
+
+
+def _legend_columns(s: Canvas, names: Sequence[str], width: float) -> int:
     em = SMALL / 72
 
     def fits(columns: int) -> bool:
-        words = sum(max(map(text_width, names[column::columns])) for column in range(columns))
+        words = sum(max(map(s.text_width, names[column::columns])) for column in range(columns))
         return words + (columns * (HANDLE + HANDLE_GAP + COLUMN_GAP) - COLUMN_GAP) * em <= width - 0.06
 
     rows = math.ceil(len(names) / max(filter(fits, range(1, len(names) + 1)), default=1))
     return math.ceil(len(names) / rows) if names else 1
-
-
-def mark_above(s: Canvas, ax: Axes, xs: ArrayLike, names: Sequence[str], colours: Sequence[str]) -> None:
-    """Names for places on the x axis, moved apart as far as they must be and joined to their places."""
-    if names:
-        width, at = s.size(ax)[0], _fractions(ax, xs, 0)
-        sizes = [text_width(name) + 0.07 for name in names]
-        moved = spread(at * width, sizes, -0.3, width + 0.1) / width
-        lift = LEADER / s.size(ax)[1]
-        for x, to, name, colour in zip(at, moved, names, colours, strict=True):
-            _leader(ax, [x, to], [1, 1 + 0.8 * lift], colour)
-            ax.text(to, 1 + 1.25 * lift, name, color=colour, ha="center", transform=ax.transAxes)
-
-
-def mark_beside(s: Canvas, ax: Axes, ys: ArrayLike, names: Sequence[str], colours: Sequence[str]) -> None:
-    """As `mark_above`, for places on the y axis."""
-    if names:
-        height, at = s.size(ax)[1], _fractions(ax, ys, 1).clip(0, 1)
-        moved = spread(at * height, 0.112, -0.05, height + 0.05) / height
-        reach = 1.5 * LEADER / s.size(ax)[0]
-        for y, to, name, colour in zip(at, moved, names, colours, strict=True):
-            _leader(ax, [1 + 0.15 * reach, 1 + reach], [y, to], colour)
-            ax.text(1 + 1.2 * reach, to, name, color=colour, va="center_baseline", transform=ax.transAxes)
-
-
-def room_beside(names: Sequence[str]) -> float:
-    return max([RIGHT, *(text_width(name) + 2 * LEADER + EDGE for name in names)])
-
-
-def _leader(ax: Axes, xs: list[float], ys: list[float], colour: str) -> None:
-    ax.add_artist(Line2D(xs, ys, color=colour, transform=ax.transAxes, clip_on=False))
-
-
-def _fractions(ax: Axes, values: ArrayLike, axis: int) -> np.ndarray:
-    points = np.repeat(np.asarray(values, float)[:, None], 2, axis=1)
-    return (ax.transScale + ax.transLimits).transform(points)[:, axis]
-
-
-def _shift(s: Canvas, ax: Axes, x: float, y: float) -> ScaledTranslation:
-    return ScaledTranslation(x * s.scale, y * s.scale, ax.figure.dpi_scale_trans)

@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 
 from ...core.layout import spread
 from ...story.labels import listed
-from .charts import has_phases
-from .sheet import EDGE, LINE, Sheet, text_width
+from .phase_bands import has_phases
+from .sheet import EDGE, LINE, Sheet
 from .tiles import LARGEST, tile
 
 GAP = 0.04
@@ -18,21 +18,23 @@ SMALLEST = 0.42
 
 def frames(s: Sheet, rows: Sequence[str]) -> Iterator[tuple[Axes, int, int]]:
     """Each frame with its row and checkpoint. A strip too long for the sheet carries on underneath."""
-    indices, margin = s.subject.strip, EDGE + LINE * any(rows)
+    indices, margin = s.subject.strip, EDGE + (LINE if any(rows) else 0)
     room = s.width - margin - EDGE
-    words = max(map(text_width, [*rows, f"{s.run.steps[indices[-1]]:,}"]))
-    least = max(SMALLEST, words - GAP / 2)
+    words = max(map(s.text_width, [*rows, f"{s.run.steps[indices[-1]]:,}"]))
+    least = max(SMALLEST * s.shrink, words - GAP / 2)
     blocks = math.ceil(len(indices) / ((room + GAP) // (least + GAP)))
     columns = math.ceil(len(indices) / blocks)
     side = min((room + GAP) / columns - GAP, LARGEST if len(rows) == 1 else 1.1)
+    side = max(side * s.shrink, min(side, least))
     left = margin + (room + GAP - columns * (side + GAP)) / 2
     for start in range(0, len(indices), columns):
         block = indices[start : start + columns]
         if has_phases(s):
             _phase_bar(s, block, left, side)
-        spelt = text_width(f"step {s.run.steps[indices[-1]]:,}") < side
+        spelt = s.text_width(f"step {s.run.steps[indices[-1]]:,}") < side
         for column, index in enumerate(block):
-            name = "step " * (spelt or (not column and not index)) + f"{s.run.steps[index]:,}"
+            step = s.run.steps[index]
+            name = f"step {step:,}" if spelt or step == 0 else f"{step:,}"
             s.text(left + column * (side + GAP) + side / 2, s.y + LINE / 2, name)
         s.y += LINE + 0.03
         for row, name in enumerate(rows):
@@ -43,8 +45,8 @@ def frames(s: Sheet, rows: Sequence[str]) -> Iterator[tuple[Axes, int, int]]:
         s.y += GAP
 
 
-def steps_shown(s: Sheet) -> str:
-    return "at steps " + listed(f"{s.run.steps[index]:,}" for index in s.subject.strip)
+def steps_shown(s: Sheet, indices: Sequence[int] = ()) -> str:
+    return "at steps " + listed(f"{s.run.steps[index]:,}" for index in indices or s.subject.strip)
 
 
 def _phase_bar(s: Sheet, indices: Sequence[int], left: float, side: float) -> None:
@@ -59,7 +61,7 @@ def _phase_bar(s: Sheet, indices: Sequence[int], left: float, side: float) -> No
         names.append(name)
         middles.append((left + right) / 2)
         left = right + GAP
-    sizes = [text_width(name) + 0.05 for name in names]
+    sizes = [s.text_width(name) + 0.05 for name in names]
     for name, x in zip(names, spread(middles, sizes, 0, s.width), strict=True):
         s.text(x, s.y + LINE / 2, name, color=s.theme.phase(name))
     s.y += LINE + 0.05

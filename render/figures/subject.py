@@ -5,9 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from ...analysis.results import MAX_CLOCKS, Analysis
-from ...core.errors import UserError, check_range, unknown
-from .catalogue import FIGURES
+from ...analysis.results import Analysis
+from ...core.errors import UserError
+from ...story import charts
+from ...story.measures import MEASURES
+from ...story.notes import Note, notes_of, step_named
+from .catalogue import FIGURES, MEASURE_FIGURES, Entry, chart_figure
 from .options import FigureOptions
 
 
@@ -17,27 +20,38 @@ class Subject:
     options: FigureOptions
 
     def __post_init__(self) -> None:
-        _ = self.index, self.strip
-        if self.options.between and len(self.window) < 2:
+        _ = self.index, self.strip, self.notes
+        steps = np.unique(np.concatenate([self.run.curve(name).steps for name in self.run.curve_names]))
+        if self.options.between and len(self.options.window(steps)) < 2:
             first, last = self.options.between
             raise UserError(
                 f"There are not two checkpoints from step {first:,} to {last:,}. "
-                f"Widen the range: this run goes from {self.run.steps[0]:,} to {self.run.steps[-1]:,}."
+                f"Widen the range: this run goes from {steps[0]:,} to {steps[-1]:,}."
             )
+
+    @cached_property
+    def figures(self) -> dict[str, Entry]:
+        """The whole set: grokfilm's figures, and one for each of the user's own measures."""
+        own = charts.own_charts(self.run, FIGURES)
+        return FIGURES | {name: chart_figure(chart) for name, chart in own.items()}
+
+    @cached_property
+    def entries(self) -> dict[str, Entry]:
+        """The whole set, and each of grokfilm's measures alone, such as test-loss."""
+        return MEASURE_FIGURES | self.figures
+
+    @cached_property
+    def notes(self) -> list[Note]:
+        return notes_of(self.run, self.options.note)
+
+    @property
+    def own_words(self) -> list[str]:
+        measures = [name for name in self.run.curve_names if name not in MEASURES]
+        return [self.run.method or "", *measures, *(note.text for note in self.notes)]
 
     def find(self, step: int | str) -> int:
         """The checkpoint nearest to a step, or to the end of a phase."""
-        run = self.run
-        if isinstance(step, str):
-            named = {"start": 0, **{p.name.replace(" ", "-"): p.end for p in run.story.phases}}
-            named |= {"grokking": run.story.grokking_step, "end": run.steps[-1]}
-            reached = {name: int(at) for name, at in named.items() if at is not None}
-            name = {"circuit": "circuit-formation"}.get(step, step.replace(" ", "-"))
-            if name not in reached:
-                raise UserError(f"{unknown('step for this run', step, reached)} A number works too.")
-            step = reached[name]
-        check_range("step", step, 0, int(run.steps[-1]))
-        return run.nearest(step)
+        return self.run.nearest(step_named(self.run, step))
 
     @cached_property
     def index(self) -> int:
@@ -46,18 +60,6 @@ class Subject:
     @cached_property
     def window(self) -> np.ndarray:
         return self.options.window(self.run.steps)
-
-    def span(self, logs: bool = False) -> tuple[int, int]:
-        """The first and last step along a curve. Logged losses may start before the checkpoints do."""
-        first, last = self.run.steps[self.window[[0, -1]]].tolist()
-        if logs and not self.options.between:
-            steps = np.concatenate([self.run.curve(name).steps for name in self.run.logged])
-            first = int(steps[steps >= self.options.log_steps].min())
-        return first, last
-
-    @property
-    def last(self) -> int:
-        return int(self.window[-1])
 
     @cached_property
     def strip(self) -> list[int]:
@@ -72,26 +74,21 @@ class Subject:
             steps += [run.steps[-1] // part for part in (27, 9, 3)]
         return sorted({run.nearest(step) for step in steps})
 
-    @cached_property
-    def named_keys(self) -> list[int]:
-        """The key frequencies, or the strongest of them if there are too many to label."""
-        strength = self.run.measures.spectrum_neuron_logit[self.run.reference]
-        return sorted(sorted(self.run.key_frequencies, key=lambda k: -strength[k - 1])[:MAX_CLOCKS])
-
     def phase_at(self, index: int) -> str:
         """A phase owns the checkpoint nearest to its end."""
-        return next(p.name for p in self.run.story.phases if index <= self.run.nearest(p.end))
+        phases = self.run.story.phases
+        return next((p.name for p in phases if index <= self.run.nearest(p.end)), phases[-1].name)
 
     def obstacle(self, name: str) -> str | None:
         """Why this run cannot give that figure, if it cannot."""
-        entry = FIGURES[name]
-        if entry.needs_keys and not self.run.key_frequencies:
-            return f"this run has no key frequencies ({self.run.story.outcome.value})"
-        is_logged = (
-            entry.takes_logs and len(self.window) > 0 and len(set(self.span(bool(self.run.logged)))) > 1
-        )
-        if "curve" in entry.shows and len(self.window) < 2 and not is_logged:
-            return "a curve needs two checkpoints" + " after step 0" * self.options.log_steps
+        run, span, entry = self.run, self.options.span, self.entries[name]
+        if reason := run.lacks(*entry.needs) or (entry.chart and entry.chart.obstacle(run, span)):
+            return reason
+        steps = entry.chart.steps(run, span) if entry.chart else self.window
+        if entry.shows == ("curve",) and len(steps) < 2:
+            return "a curve needs two checkpoints" + (" after step 0" if self.options.log_steps else "")
         if "strip" in entry.shows and len(self.strip) < 2:
             return "a film strip needs two different checkpoints"
+        if name == "clock-or-pizza" and not run.has("gradient_symmetricity"):
+            return run.lacks("distance_irrelevance")
         return None

@@ -16,10 +16,11 @@ from grokfilm.api import Choices, UserError
 from grokfilm.api.figures import FIGURES, FigureOptions, figure, plot
 from grokfilm.cli.figure import figure as command
 from grokfilm.core.progress import Reporter
+from grokfilm.render.figures.latex import as_tex
+from grokfilm.render.figures.latex import command as macro_name
 from grokfilm.render.figures.numbers import as_macros
 from grokfilm.render.figures.subject import Subject
 from grokfilm.story.labels import short
-from grokfilm.story.wording import as_tex
 
 
 class Notes(Reporter):
@@ -60,7 +61,7 @@ def test_a_pdf_has_the_width_fonts_and_images_that_publishers_ask_for(grokked, e
     assert len(macros((exported / "captions" / f"{name}.tex").read_text())) == 1
 
 
-@pytest.mark.parametrize("name", ["table", "plaids", "spectra-history"])
+@pytest.mark.parametrize("name", ["table", "plaids", "spectra-history", "wall"])
 def test_heatmaps_are_embedded_at_print_resolution(grokked, exported, name):
     images = [ax for ax in plot(grokked, name).axes if ax.images]
     objects = [
@@ -91,7 +92,7 @@ def test_the_csv_holds_every_checkpoint_exactly(grokked, exported):
 def test_macros_follow_the_run_and_mark_what_it_lacks(grokked, memorised, exported):
     ours = macros((exported / "numbers.tex").read_text())
     assert re.findall(r"\d+", ours["KeyFrequencies"]) == list(map(str, grokked.key_frequencies))
-    assert ours["CircuitEnd"].replace("{,}", "") == str(grokked.story.boundaries[1])
+    assert ours["CircuitEnd"].replace("{,}", "") == str(grokked.story.phase("circuit formation").end)
     assert ours["FinalTestLoss"] == as_tex(short(grokked.measures.test_loss[-1]))
     theirs = macros(as_macros(Subject(memorised, FigureOptions())))
     assert theirs.keys() == ours.keys()
@@ -106,6 +107,13 @@ def test_text_stays_text_in_latex():
     assert as_tex("W_E is 3.9×10⁻⁷ at step 1,500") == (
         r"\ensuremath{W_\mathrm{E}} is \ensuremath{3.9\times 10^{-7}} at step~1{,}500"
     )
+    assert as_tex("λ = 2, a ÷ 2…").isascii()
+    assert [macro_name(name) for name in ("l2_norm", "AdamW 1.5", "AdamW 15", "é λ")] == [
+        r"\grokLTwoNorm",
+        r"\grokAdamWOnePointFive",
+        r"\grokAdamWOneFive",
+        r"\grokELamda",
+    ]
 
 
 def test_another_process_writes_the_same_bytes_and_a_fresh_set_loads_nothing_heavy(
@@ -144,8 +152,11 @@ def test_whatever_changes_a_figure_remakes_it_with_its_caption(grokked, tmp_path
     for colour in ("#111111", "#222222"):
         theme.write_text(f'ink = "{colour}"')
         assert made(theme=str(theme))
-    (tmp_path / "neurons.pdf").write_bytes(b"damaged")
-    assert made(theme=str(theme))
+    assert made(font="times") and not made(font="venue")
+    (tmp_path / "neurons.pdf").write_bytes(b"the user's own")
+    with pytest.warns(UserWarning, match="Kept"):
+        assert not made()
+    assert (tmp_path / "neurons.pdf").read_bytes() == b"the user's own"
 
 
 def test_a_run_without_key_frequencies_gets_what_it_can_give(memorised, tmp_path):
@@ -155,14 +166,16 @@ def test_a_run_without_key_frequencies_gets_what_it_can_give(memorised, tmp_path
         out=tmp_path,
         reporter=(notes := Notes()),
     )
-    skipped = [name for name, entry in FIGURES.items() if entry.needs_keys]
-    assert {result.path.stem for result in results} == {*FIGURES, "curves", "numbers"} - {*skipped}
-    assert notes.said == [f"Skipped {', '.join(skipped)}: this run has no key frequencies (memorised only)."]
+    skipped = {*FIGURES} - {result.path.stem for result in results}
+    assert {"lag", "clocks", "vernier", "filtered", "four-panel"} < skipped
+    assert not {"progress", "wall", "landscape", "spectra", "table", "poster"} & skipped
+    assert notes.said[0].endswith(": the run has no key frequencies.")
+    assert all(name in " ".join(notes.said) for name in skipped)
     texts = [
         path.read_text(encoding="utf-8") for path in (tmp_path / "curves.csv", *tmp_path.glob("captions/*"))
     ]
     assert not re.search(r"\bnan\b", "".join(texts))
-    with pytest.raises(UserError, match="Cannot draw lag: this run has no key frequencies"):
+    with pytest.raises(UserError, match="Cannot draw lag: the run has no key frequencies"):
         figure(memorised.folder, "lag", out=tmp_path)
 
 
@@ -179,7 +192,8 @@ def test_the_nearest_checkpoint_is_used_and_reported(grokked):
     [
         ({"venue": "neurips", "width": "column"}, 5.5),
         ({"venue": "acl", "width": "column"}, 3.03),
-        ({"venue": "ieee"}, 7.16),
+        ({"venue": "ieee"}, 7.14),
+        ({"venue": "ieee", "width": "column"}, 3.487),
         ({"width": "76.2 mm"}, 3),
         ({"width": "289.08pt"}, 4),
         ({"width": 5}, 5),
@@ -199,6 +213,15 @@ def test_widths(options, inches):
         ("losses", {"width": "wide"}, "column, full, or a length"),
         ("losses", {"width": float("nan")}, "column, full, or a length"),
         ("losses", {"width": "1cm"}, "from 2.5 to 36"),
+        ("losses", {"height": "tall"}, "height must be a length"),
+        ("four-panel", {"height": 1}, "it needs .* inches of height"),
+        ("losses", {"font": "No Such Face"}, "no installed font"),
+        ("losses", {"phases": "stripes"}, "Unknown phases"),
+        ("losses", {"spelling": "french"}, "Unknown spelling"),
+        ("losses", {"note": "rate halved"}, "A note is a step and some words"),
+        ("losses", {"note": "9000: late"}, "from 0 to 1,200"),
+        ("losses", {"note": "tets_loss@9: typo"}, "Did you mean 'test_loss'"),
+        ("clocks", {"note": "5: here"}, "note applies only to"),
         ("losses", {"dpi": 10**6}, "from 50 to 1,200"),
         ("losses", {"width": 30, "dpi": 1200}, "at most 10,800 pixels"),
         ("losses", {"between": (200, 100)}, "an earlier step"),

@@ -1,50 +1,13 @@
 """No label is small, cut off or on top of another, whatever the run and the width."""
 
 from dataclasses import replace
-from itertools import combinations
 
 import pytest
-from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.text import Text
-from matplotlib.transforms import Bbox
+from figure_faults import faults
 
 from grokfilm import api
 from grokfilm.api.figures import FIGURES, FigureOptions, plot
-
-POINT = 300 / 72
-
-
-def faults(figure, least_points=7):
-    """Lays the figure out as a file would be, and looks at every piece of text that is really drawn."""
-    figure.set_dpi(300)
-    FigureCanvasAgg(figure)
-    drawn = {}
-
-    def record(text, renderer):
-        if text.get_visible() and text.get_text():
-            # A line's box has room for accents and descenders, which neighbours may share.
-            box = text.get_window_extent(renderer)
-            spare = 0.17 * text.get_fontsize() * POINT
-            drawn[text] = box.padded(-spare, 0) if text.get_rotation() else box.padded(0, -spare)
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Text, "draw", record)
-        figure.draw_without_rendering()
-    assert drawn
-
-    found, page = [], figure.bbox.padded(1)
-    filled = [ax.bbox.padded(-1) for ax in figure.axes if ax.images or ax.collections or ax.axison]
-    for text, box in drawn.items():
-        if text.get_fontsize() < least_points:
-            found.append(f"{text.get_text()!r} is small")
-        if not (page.contains(*box.min) and page.contains(*box.max)):
-            found.append(f"{text.get_text()!r} is cut off")
-        if any(Bbox.intersection(box, panel) for panel in filled):
-            found.append(f"{text.get_text()!r} covers a panel")
-    for one, other in combinations(drawn, 2):
-        if drawn[one].overlaps(drawn[other]):
-            found.append(f"{one.get_text()!r} touches {other.get_text()!r}")
-    return found
+from grokfilm.render.figures.options import VENUES
 
 
 @pytest.mark.parametrize("width", [3.25, 6.75])
@@ -53,7 +16,7 @@ def test_every_figure_lays_itself_out(grokked, name, width):
     figure = plot(grokked, name, options=FigureOptions(width=width))
     assert faults(figure) == []
     assert figure.get_figwidth() == width
-    assert figure.get_figheight() <= 9
+    assert figure.get_figheight() <= VENUES["icml"].height
 
 
 @pytest.mark.parametrize(
@@ -64,6 +27,11 @@ def test_every_figure_lays_itself_out(grokked, name, width):
         ("spectra-history", {"venue": "acl", "width": "column", "between": (40, 400), "log_steps": True}),
         ("table-strip", {"width": 2.5, "strip": range(0, 1200, 100)}),
         ("ablations", {"step": 0}),
+        ("poster", {"venue": "ieee", "width": "column", "font": "venue"}),
+        (
+            "progress",
+            {"note": ["0: start", "300: a few more words, which need two lines", "301: next", "end: last"]},
+        ),
         ("vernier", {"step": 0, "theme": "dark"}),
     ],
 )
@@ -76,6 +44,36 @@ def test_a_slide_has_large_text_and_fits_the_screen(grokked):
     assert faults(figure, least_points=12) == []
     assert figure.get_figwidth() == 12
     assert figure.get_figheight() < 7.5
+
+
+@pytest.mark.parametrize("name", ["poster", "clocks-strip", "vernier", "wall-strip"])
+def test_the_tallest_figures_fit_a_slide(grokked, name):
+    figure = plot(grokked, name, venue="slide")
+    assert figure.get_figheight() <= VENUES["slide"].height
+    assert faults(figure) == []
+
+
+@pytest.mark.parametrize(
+    "name, height", [("losses", 1.5), ("losses", 4), ("four-panel", 2.9), ("plaids", 2), ("table", 4)]
+)
+def test_a_figure_has_exactly_the_height_asked_for(grokked, name, height):
+    figure = plot(grokked, name, height=f"{height * 25.4}mm")
+    assert figure.get_figheight() == pytest.approx(height)
+    assert faults(figure) == []
+    if name == "losses":
+        assert figure.axes[0].get_position().height * height > height - 0.9
+
+
+@pytest.mark.parametrize("options", [{}, {"width": 2.5}, {"log_steps": True}])
+def test_each_phase_is_named_over_its_own_band(grokked, options):
+    figure = plot(grokked, "losses", **options)
+    figure.set_dpi(600)
+    figure.draw_without_rendering()
+    ax = figure.axes[0]
+    assert len(ax.texts) == len(grokked.story.phases)
+    for text, band in zip(ax.texts, ax.patches, strict=True):
+        name, middle = text.get_window_extent(), band.get_window_extent().intervalx.mean()
+        assert name.x0 - 1 <= middle <= name.x1 + 1
 
 
 @pytest.mark.parametrize("count", [1, 8])

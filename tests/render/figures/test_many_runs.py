@@ -1,21 +1,23 @@
 """Figures of a sweep: what they plot, what they own up to, and the files that they make."""
 
-import runpy
 import shutil
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pytest
+from figure_faults import faults
 from pypdf import PdfReader
 
 from grokfilm.api import Choices, FigureOptions, UserError, figure, plot
 from grokfilm.render.figures.catalogue import SWEEP_FIGURES
-from grokfilm.render.figures.cohort import Cohort, Group, Member
+from grokfilm.render.figures.cohort import Cohort
 from grokfilm.render.figures.export import SweepExporter
-from grokfilm.runs.grid import Grid
-
-faults = runpy.run_path(str(Path(__file__).with_name("test_layout.py")))["faults"]
+from grokfilm.render.figures.options import VENUES
+from grokfilm.runs.grid import PAPER, Grid
+from grokfilm.runs.origin import Logged
+from grokfilm.story.recipes import Group, Member
 
 
 @pytest.fixture(scope="module")
@@ -24,13 +26,13 @@ def member(grokked):
     real = Member.of(grokked)
 
     def variant(groks=500, last=1200, level=1.0, **stated):
-        kept = real.steps <= last
-        curves = {name: values[kept] for name, values in real.curves.items()}
-        curves["test_accuracy"] = level * curves["test_accuracy"]
+        curves = {
+            name: Logged(steps[steps <= last], ys[steps <= last]) for name, (steps, ys) in real.curves.items()
+        }
+        steps, accuracy = curves["test_accuracy"]
+        curves["test_accuracy"] = Logged(steps, level * accuracy)
         story = replace(real.story, grokking_step=groks)
-        return replace(
-            real, stated={**real.stated, **stated}, steps=real.steps[kept], curves=curves, story=story
-        )
+        return replace(real, stated={**real.stated, **stated}, last=last, curves=curves, story=story)
 
     return variant
 
@@ -44,7 +46,8 @@ def folder(grokked, memorised, tmp_path_factory):
 
 
 def drawn(members, name, **options):
-    return SweepExporter(Cohort(Path(), members, 0, FigureOptions(**options))).draw(name)[0]
+    exporter = SweepExporter(Cohort(Path(), members, 0, FigureOptions(**options)))
+    return None if exporter.obstacle(name) else exporter.draw(name)[0]
 
 
 @pytest.mark.parametrize(
@@ -67,7 +70,7 @@ def test_the_median_holds_every_run_and_ends_with_the_shortest(member):
     page = drawn(members, "test-accuracy")
     *hairlines, median = page.axes[0].lines
     assert median.get_xdata()[-1] == 600
-    np.testing.assert_allclose(median.get_ydata(), members[2].curves["test_accuracy"])
+    np.testing.assert_allclose(median.get_ydata(), members[2].curves["test_accuracy"].values)
     assert [line.get_xdata()[[0, -1]].tolist() for line in hairlines] == [[600, 1200]] * 2
     band = page.axes[0].collections[0].get_paths()[0].vertices
     at_end = band[band[:, 0] == 600, 1]
@@ -84,7 +87,7 @@ def test_a_run_that_never_groks_is_a_hollow_mark_at_its_last_step(member):
         (step or 1200, step is None) for each in steps.values() for step in each
     ]
     assert [text.get_text() for text in page.axes[0].texts] == ["1/3", "2/3"]
-    assert page.caption.endswith("at step 400 (weight decay 1).")
+    assert page.caption.endswith("is 400 (weight decay 1).")
 
 
 def test_one_seed_at_two_lengths_is_not_two_seeds(member):
@@ -97,22 +100,66 @@ def test_one_seed_at_two_lengths_is_not_two_seeds(member):
 
 @pytest.mark.parametrize("name", SWEEP_FIGURES)
 def test_every_figure_lays_itself_out(member, name):
-    recipes = [(0.0, 0.003, "add"), (0.3, 0.003, "subtract"), (None, 1e-4, "add")]
+    recipes = [(0.0, 0.003, "A"), (0.3, 0.003, "A"), (0.3, 0.003, "A much longer name"), (None, 1e-4, "B")]
     members = [
-        member(None if seed else 400, 1200 - 200 * i, seed=seed, weight_decay=wd, lr=lr, operation=operation)
-        for wd, lr, operation in recipes
+        member(None if seed else 400, 1200 - 200 * i, seed=seed, weight_decay=wd, lr=lr, method=method)
+        for wd, lr, method in recipes
         for i, seed in enumerate([0, 1, 2**32 - 1])
     ]
     for width in (3.03, 6.75):
         assert faults(drawn(members, name, width=width)) == []
-    assert faults(drawn(members[:1], name, log_steps=True)) == []
+    assert (alone := drawn(members[:1], name, log_steps=True)) is None or faults(alone) == []
+
+
+@pytest.mark.parametrize("name", [name for name in SWEEP_FIGURES if name != "methods"])
+def test_three_by_three_settings_give_every_figure_within_a_column_of_the_page(member, name):
+    grid = product((0.1, 1.0, 3.0), (1e-3, 3e-3, 1e-2), range(2))
+    members = [member(300 + seed, seed=seed, weight_decay=wd, lr=lr) for wd, lr, seed in grid]
+    page = drawn(members, name, width="column")
+    assert page.get_figheight() <= VENUES["icml"].height
+    assert faults(page) == []
+
+
+def test_a_phase_diagram_has_each_seed_in_its_cell(member):
+    steps = {
+        (0.1, 1e-3): [None, None],
+        (0.1, 1e-2): [900, 700],
+        (1.0, 1e-3): [500, None],
+        (1.0, 1e-2): [100, 300],
+    }
+    members = [
+        member(step, seed=seed, weight_decay=wd, lr=lr)
+        for (wd, lr), each in steps.items()
+        for seed, step in enumerate(each)
+    ]
+    ax = drawn(members, "steps-diagram", against=("lr", "weight-decay")).axes[0]
+    cells = {tuple(np.floor(text.get_position())): text.get_text() for text in ax.texts}
+    assert cells == {(0, 0): ">1,200", (1, 0): "800", (0, 1): ">850", (1, 1): "200"}
+    hollow = np.concatenate([line.get_xydata() for line in ax.lines if line.get_markerfacecolor() == "none"])
+    assert np.floor(hollow).tolist() == [[0, 0], [0, 0], [0, 1]]
+    ax = drawn(members, "phase-diagram", against=("lr", "weight-decay")).axes[0]
+    assert ax.get_xlabel() == "learning rate" and sum(len(line.get_xdata()) for line in ax.lines) == 8
+
+
+@pytest.mark.parametrize("values, seeds", [(1, 100), (20, 5), (100, 1)])
+def test_a_hundred_runs_fit_one_figure(member, values, seeds):
+    members = [
+        member(300 + i, seed=i, weight_decay=0.1 * (1 + v)) for v in range(values) for i in range(seeds)
+    ]
+    for name in ("test-accuracy", "grokking"):
+        page = drawn(members, name)
+        assert faults(page) == [] and "100 one-layer transformers" in page.caption
 
 
 def test_a_folder_of_runs_gives_exact_repeatable_files(folder, grokked, tmp_path):
     results = figure(folder)
-    assert [result.path for result in results] == [folder / "figures" / f"{n}.pdf" for n in SWEEP_FIGURES]
-    for result, entry in zip(results, SWEEP_FIGURES.values(), strict=True):
-        assert PdfReader(result.path).pages[0].mediabox.width == 72 * (6.75 if entry.wide else 3.25)
+    names = [name for name in SWEEP_FIGURES if name not in ("methods", "phase-diagram", "steps-diagram")]
+    files = [*(f"{name}.pdf" for name in names), "results.csv", "results.tex", "results-numbers.tex"]
+    assert [result.path for result in results] == [folder / "figures" / file for file in files]
+    for result, name in zip(results, names, strict=False):
+        assert PdfReader(result.path).pages[0].mediabox.width == 72 * (
+            6.75 if SWEEP_FIGURES[name].wide else 3.25
+        )
     tex = (folder / "figures/captions/grokking.tex").read_text()
     assert tex.isascii() and tex.startswith(r"\newcommand{\grokCaptionSweepGrokking}")
     assert "1 grokked and 1 memorised only" in tex
@@ -126,7 +173,7 @@ def test_a_folder_of_runs_gives_exact_repeatable_files(folder, grokked, tmp_path
 
 
 def test_a_sweeps_runs_that_have_not_started_are_counted(grokked, tmp_path):
-    grid = Grid({}).changed({**vars(grokked.settings), "seed": [0, 1]})
+    grid = Grid({}).changed({name: getattr(grokked.settings, name) for name in PAPER} | {"seed": [0, 1]})
     grid.save(tmp_path)
     with pytest.raises(UserError, match="can be shown yet"):
         figure(tmp_path)
@@ -140,8 +187,12 @@ def test_a_sweeps_runs_that_have_not_started_are_counted(grokked, tmp_path):
         ("clocks", {}, "clocks is a figure of one run"),
         ("groking", {}, "Did you mean 'grokking'"),
         ("losses", {"step": 3}, "step applies only to the figures of one run"),
-        ("losses", {"against": "lr"}, "against applies only to these figures: grokking"),
+        ("losses", {"against": "lr"}, "against applies only to these figures: methods, .*grokking"),
         ("grokking", {"against": "heads"}, "Unknown swept setting 'heads'"),
+        ("grokking", {"against": "method"}, "do not differ in method"),
+        ("grokking", {"baseline": "7"}, "Unknown baseline modulus '7'. Choose from: 23, 31"),
+        ("phase-diagram", {}, "do not differ in two settings"),
+        ("losses", {"note": "grokking: here"}, "a note on many runs must be a whole number"),
         ("losses", {"where": "lr"}, "such as lr=0.01"),
         ("losses", {"where": "lr=0.5"}, "No run in"),
         ("losses", {"between": (5000, 6000)}, "no run has two checkpoints"),

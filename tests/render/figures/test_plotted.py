@@ -1,17 +1,19 @@
 """What is drawn is what the analysis found."""
 
 import re
+from dataclasses import replace
 
 import matplotlib
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
+from scipy import ndimage
 
 from grokfilm import api
 from grokfilm.analysis import fourier
 from grokfilm.analysis.evidence import evidence_at
 from grokfilm.api.figures import FigureOptions, plot
-from grokfilm.assets.theme import load_theme, ramp
+from grokfilm.assets.theme import load_theme, ramp, rgb
 from grokfilm.story.labels import short
 
 THEME = load_theme("light")
@@ -45,7 +47,7 @@ def shades(ax, rows, columns):
         ("progress", 0, {"restricted": "restricted_loss", "excluded": "excluded_loss", "test": "test_loss"}),
         ("losses", 0, {"training": "train_loss", "test": "test_loss"}),
         ("lag", 0, {"lag": "lag"}),
-        ("restricted", 0, {"restricted, test pairs": "restricted_loss_test"}),
+        ("restricted", 0, {"restricted, test": "restricted_loss_test"}),
         ("restricted", 0, {"worst frequency removed": "worst_excluded_loss"}),
         ("four-panel", 2, {"embedding": "gini_embedding", "readout": "gini_neuron_logit"}),
         ("four-panel", 3, {"total": "sum_squared_weights"}),
@@ -61,14 +63,13 @@ def test_curves_are_the_measures_and_stay_inside_the_axes(grokked, name, panel, 
 
 
 def test_families_of_curves_are_named_for_their_columns(grokked):
-    m, (excluded, sharpness, matrices) = (
-        grokked.measures,
-        (curves(drawn(grokked, name).axes[0]) for name in ("excluded", "sharpness", "matrices")),
-    )
+    m = grokked.measures
+    excluded, sharpness = (curves(drawn(grokked, name).axes[0]) for name in ("excluded", "sharpness"))
+    matrices = {name: line for ax in drawn(grokked, "matrices").axes for name, line in curves(ax).items()}
     for i, k in enumerate(grokked.key_frequencies):
         assert np.array_equal(excluded[f"k = {k}"].get_ydata(), m.excluded_loss_by_frequency[:, k - 1])
         assert np.array_equal(sharpness[f"k = {k}"].get_ydata(), m.clock_sharpness[:, i])
-    assert list(matrices) == list(grokked.settings.weight_shapes())
+    assert list(matrices) == list(grokked.shapes)
     total = np.nansum([line.get_ydata() for line in matrices.values()], axis=0)
     np.testing.assert_allclose(total, m.sum_squared_weights)
 
@@ -174,6 +175,41 @@ def test_the_table_tells_training_from_test_and_right_from_wrong(grokked):
         np.unique(grey[kind]) for kind in (right & trained, right & ~trained, ~right)
     )
     assert training + 0.2 < test < wrong - 0.2
+
+
+def test_the_filtered_tables_light_what_was_measured_and_say_at_which_step(grokked):
+    p, index = grokked.modulus, grokked.nearest_sampled(150)
+    figure, m = drawn(grokked, "filtered", step=150), grokked.measures
+    measured = m.unaided_accuracy, m.filtered_accuracy, m.control_accuracy
+    for ax, accuracy in zip(figure.axes, measured, strict=False):
+        lit = np.isclose(cells(ax, p, p), rgb(THEME.test), atol=0.01).all(-1).T
+        assert not lit[~grokked.unaided].any()
+        assert lit[grokked.unaided].mean() == pytest.approx(accuracy[index])
+    assert f"step {grokked.steps[index]}" in [text.get_text() for text in figure.texts]
+
+
+def test_the_table_says_its_step(grokked):
+    assert drawn(grokked, "table", step=100).axes[0].get_legend().get_title().get_text() == "step 100"
+
+
+def test_the_wall_has_a_tile_for_every_neuron(grokked):
+    pixels = np.asarray(drawn(grokked, "wall").axes[0].images[0].get_array())
+    assert ndimage.label((pixels != 255).any(-1))[1] == grokked.architecture.neurons
+
+
+def test_a_run_is_placed_between_the_clock_and_the_pizza(grokked):
+    names = "gradient_symmetricity", "distance_irrelevance"
+    for ax, name in zip(drawn(grokked, "clock-or-pizza").axes, names, strict=True):
+        places = {label: line.get_xdata()[0] for label, line in curves(ax).items()}
+        assert places["this run"] == grokked.curve(name).values[-1]
+        assert (places["pizza"] > places["clock"]) == (name == "gradient_symmetricity")
+
+
+def test_a_tall_bar_is_named_even_if_it_is_no_key_frequency(grokked):
+    tallest = int(grokked.measures.spectrum_embedding[-1].argmax()) + 1
+    others = tuple(k for k in grokked.key_frequencies if k != tallest)
+    ax = drawn(replace(grokked, key_frequencies=others), "spectra").axes[0]
+    assert {text.get_text(): text.get_color() for text in ax.texts}[str(tallest)] == THEME.muted
 
 
 def test_the_histogram_counts_the_neurons_that_the_analysis_does(grokked):
