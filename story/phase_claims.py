@@ -153,7 +153,8 @@ def hidden_progress(run: Analysis) -> object:
 @during(CIRCUIT, "keys", "excluded_loss")
 def excluded_rises(run: Analysis, first: int, last: int) -> object:
     loss = run.measures.excluded_loss
-    return circuit_claims.some_keys(run) and loss[last] > 2 * loss[first]
+    # A loss that doubles and is still tiny shows no reliance.
+    return circuit_claims.some_keys(run) and loss[last] > max(2 * loss[first], 0.03 * _blind_guess(run))
 
 
 @during(CIRCUIT, "keys")
