@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from manim import DL, UL
+from manim import DL, RIGHT, UL
 
 from ...core.layout import Box
 from ...story import values
@@ -12,7 +12,7 @@ from ...story.moments import Moments
 from ...story.words import term, text
 from ..catalogue import chart_for
 from ..engine.cues import Track, glide
-from ..engine.marks import LEADING, SMALLEST
+from ..engine.marks import LEADING, SMALLEST, TEXT
 from ..panels import Clocks, Curves, Landscape, Plaids, Spectrum, Table, Wall
 from ..panels.panel import Panel
 from ..panels.signature import Signature
@@ -117,6 +117,13 @@ class Overview(Loop):
     def _neurons(self, box: Box) -> None:
         run = self.analysis
         title = text("loops.one_neuron" if run.key_frequencies else "loops.neurons")
+        if run.key_frequencies and box.width > 1.5 * box.height and box.width > 680:
+            hills, beside = box.columns(box.width - 184, 184, gap=0)
+            self.add(
+                self.label(title, self.theme.muted, TEXT, "right", width=beside.width), beside.point(RIGHT)
+            )
+            self.orbit(hills.inset(8, top=8))
+            return
         label = self.label(title, size=36, align="left").squeeze(box.width)
         self.add(label, box.point(UL) - 20j * label.line_count)
         below = box.inset(top=40 * label.line_count + 4)
