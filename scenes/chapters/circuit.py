@@ -2,6 +2,9 @@
 
 import math
 
+import numpy as np
+
+from ...analysis import fourier
 from ...core.layout import Box
 from ...story import circuit_claims, phase_claims
 from ...story.words import text
@@ -25,7 +28,7 @@ class Circuit(Replay):
             self._measure(first, last, plateau, restricted, excluded)
 
         with self.travel(clocks):
-            self.look_inside(clocks, [self.moments.lead_clock, *filter(None, [run.control_frequency])])
+            self.look_inside(clocks, [self._roundest_clock(last), *filter(None, [run.control_frequency])])
             self.replay(first, last, clocks)
 
         self.left, right = self.stage.columns(1, 1.05, gap=60)
@@ -61,6 +64,18 @@ class Circuit(Replay):
         wide = self.chart(box, ("train_loss", "excluded_loss"), last, *drawn)
         self.reveal(excluded.after(0.2).first(), wide)
         self.train_to(start + length, excluded.part(0.5, 0.95))
+
+    def _roundest_clock(self, index: int) -> int:
+        """The key frequency whose dots are nearest to their hours at this checkpoint."""
+        run = self.analysis
+        if not run.has("embedding"):
+            return self.moments.lead_clock
+
+        def order(k: int) -> float:
+            dots = run.clock(k)[0][index]
+            return float(np.abs(np.vdot(fourier.turns(run.arithmetic, [k])[0], dots)) / np.linalg.norm(dots))
+
+        return max(run.key_frequencies, key=order)
 
     def _call_the_race(self, race: Race) -> None:
         run, beat = self.analysis, self.beat("race")

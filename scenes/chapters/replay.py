@@ -45,13 +45,18 @@ class Replay(Journey):
         return land
 
     def clocks(self, box: Box, frequencies: Sequence[int]) -> Clocks:
-        run, (dials, note) = self.analysis, box.rows(10, 1, gap=8)
+        run, (dials, note) = self.analysis, box.rows(7, 1, gap=8)
         clocks = self.follow(
             Clocks(run, self.theme, dials.width, dials.height, frequencies), None, dials.centre
         )
         self.hide(*(part for clock in clocks.clocks for part in (clock.ring, *clock.pointer)))
+        ring = run.arithmetic
+        for clock in clocks.clocks:
+            # Coloured by the hour where it belongs, even a rough clock shows its order.
+            clock.dots.paint(self.theme.number_colours(ring.period)[ring.places * clock.k % ring.period])
+            clock.dots.radius *= 1.3
         hindsight = text("circuit.directions", step=run.steps[run.reference])
-        clocks.label(hindsight, note.centre - dials.centre, size=28, width=box.width)
+        clocks.label(hindsight, note.centre - dials.centre, size=30, width=box.width)
         return clocks
 
     def look_inside(self, beat: Span, frequencies: Sequence[int]) -> tuple[Box, Clocks | None]:

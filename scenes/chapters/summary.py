@@ -74,7 +74,7 @@ class Summary(Journey):
 
     def _credit(self, beat: Span) -> None:
         run = self.analysis
-        words, picture = self.safe.columns(1, 1.4, gap=20)
+        words, picture = self.safe.columns(1, 1.3, gap=10)
         credit = Credit(run, self.theme, words)
         self.add(credit, 0.5j * (words.top - credit.level))
         if not run.has("logits"):

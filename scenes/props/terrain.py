@@ -82,10 +82,8 @@ class SameSum(Panel):
         self.line = max(np.split(np.arange(len(columns)), breaks), key=len)
         self.rims, self.beads = self.shape(theme.background), self.shape(theme.ink)
         self.halo, self.marker = self.shape(theme.background, 16), self.shape(theme.accent, 8)
-        plate = self.shape(theme.background, opacity=0.85)
-        widest = run.arithmetic.written(run.modulus - 1, run.modulus - 1, run.answer)
-        self.sum = self.label(widest, corner + 24 - 60j, theme.accent, 88, "left", bold=True)
-        plate.boxes(corner, corner + self.sum.span + 48 - 120j)
+        self.corner, self.plate = corner, self.shape(theme.background, opacity=0.92)
+        self.sum = self.label("", corner + 24 - 60j, theme.accent, 88, "left", bold=True)
 
     def spot(self, share: float) -> complex:
         """The shares along a and b, as a + bi, of a place this far along the line."""
@@ -101,3 +99,4 @@ class SameSum(Panel):
         self.halo.circles(places[stop], 28)
         self.marker.circles(places[stop], 28)
         self.sum.write(self.analysis.arithmetic.written(*self.pairs[stop], self.analysis.answer))
+        self.plate.boxes(self.corner, self.corner + self.sum.span + 48 - 120j)
