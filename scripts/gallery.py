@@ -14,6 +14,7 @@ from grokfilm.render.video.renderer import VideoRenderer
 from grokfilm.scenes.catalogue import CHAPTERS, SCENES
 
 RUN, MULTIPLYING, DOCS = "output/run", "output/multiply", Path("docs")
+OTHER_SCENES = ("surface-loop", "wall-loop", "maths", "spectrum", "progress")
 
 
 def keep(picture: Path, name: str, caption: str, width: int) -> str:
@@ -31,22 +32,27 @@ def in_pairs(cells: list[str]) -> str:
     return "\n".join(["| | |", "|---|---|", *rows])
 
 
+def still(run: str, scene: str, scratch: Path) -> str:
+    renderer = VideoRenderer(api.analyse(run), api.VideoOptions(voice="none"), names=[scene])
+    shot = renderer.shots(renderer.timeline([scene]))[0]
+    (poster,) = segments.draw([segments.poster_of(shot)], "", SILENT)
+    return keep(Path(shutil.copy(poster, scratch / f"{scene}.png")), f"scene-{scene}", SCENES[scene].title, 800)
+
+
 def main(scratch: Path) -> None:
     api.train(MULTIPLYING, operation="multiply", steps=8000)
-    stills = []
-    for scene in (*(name for name in CHAPTERS if name != "log"), "spectrum", "progress"):
-        renderer = VideoRenderer(
-            api.analyse(MULTIPLYING if scene == "logarithm" else RUN), api.VideoOptions(voice="none")
-        )
-        shot = renderer.shots(renderer.timeline([scene]))[0]
-        poster = Path(
-            shutil.copy(*segments.draw([segments.poster_of(shot)], "", SILENT), scratch / f"{scene}.png")
-        )
-        stills.append(keep(poster, f"scene-{scene}", SCENES[scene].title, 800))
+    for old in (DOCS / "gallery").glob("*.png"):
+        old.unlink()
+    chapters = [
+        still(MULTIPLYING if name == "logarithm" else RUN, name, scratch) for name in CHAPTERS if name != "log"
+    ]
+    others = [still(RUN, name, scratch) for name in OTHER_SCENES]
 
     api.figure(RUN, options=api.FigureOptions(format="png"), out=scratch)
     wide, narrow = [], []
     for name, entry in FIGURES.items():
+        if not (scratch / f"{name}.png").exists():
+            continue
         cell = keep(scratch / f"{name}.png", f"figure-{name}", entry.summary, 900 if entry.wide else 520)
         (wide if entry.wide else narrow).append(cell)
 
@@ -56,11 +62,14 @@ def main(scratch: Path) -> None:
     shutil.copy(gif.path, DOCS)
     sections = (
         "# Gallery",
-        "From the default run, bar `logarithm`, which is of multiplication. Pictures are reduced in size. "
+        "From the default run, except `logarithm`, which is of multiplication. Pictures are reduced in size. "
         "`make gallery` remakes this page.",
-        "## Scenes",
+        "## The film's chapters",
+        "[The film](film.md) says what each shows.",
+        in_pairs(chapters),
+        "## Other scenes",
         "[Videos](videos.md) gives the options.",
-        in_pairs(stills),
+        in_pairs(others),
         "## Figures",
         "[Figures](figures.md) gives the options.",
         in_pairs(narrow),
