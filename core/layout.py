@@ -44,6 +44,11 @@ class Box:
         return self.centre.imag - self.height / 2
 
     @property
+    def corners(self) -> tuple[complex, complex]:
+        """The bottom left and the top right."""
+        return complex(self.left, self.bottom), complex(self.right, self.top)
+
+    @property
     def side(self) -> float:
         """Of the largest square that fits."""
         return min(self.width, self.height)

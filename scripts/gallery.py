@@ -36,7 +36,9 @@ def still(run: str, scene: str, scratch: Path) -> str:
     renderer = VideoRenderer(api.analyse(run), api.VideoOptions(voice="none"), names=[scene])
     shot = renderer.shots(renderer.timeline([scene]))[0]
     (poster,) = segments.draw([segments.poster_of(shot)], "", SILENT)
-    return keep(Path(shutil.copy(poster, scratch / f"{scene}.png")), f"scene-{scene}", SCENES[scene].title, 800)
+    return keep(
+        Path(shutil.copy(poster, scratch / f"{scene}.png")), f"scene-{scene}", SCENES[scene].title, 800
+    )
 
 
 def main(scratch: Path) -> None:
@@ -44,7 +46,9 @@ def main(scratch: Path) -> None:
     for old in (DOCS / "gallery").glob("*.png"):
         old.unlink()
     chapters = [
-        still(MULTIPLYING if name == "logarithm" else RUN, name, scratch) for name in CHAPTERS if name != "log"
+        still(MULTIPLYING if name == "logarithm" else RUN, name, scratch)
+        for name in CHAPTERS
+        if name != "log"
     ]
     others = [still(RUN, name, scratch) for name in OTHER_SCENES]
 

@@ -107,7 +107,7 @@ class Circuit(Replay):
         self._recaption(sums, delete.at(0.3), 1)
         self.poster_time = reveal.end
         edge = sums.square.inset(-8)
-        glow = sums.shape(self.theme.restricted, 5).boxes(edge.point((-1, -1)), edge.point((1, 1)))
+        glow = sums.shape(self.theme.restricted, 5).boxes(*edge.corners)
         self.reveal(reveal.part(0, 0.6), glow)
         if control := self.beat("control"):
             self.swapped.to(1, control.part(0.1, 0.5), steady).to(0, hindsight.part(0, 0.35), steady)

@@ -130,7 +130,7 @@ class Journey(Storyboard):
         if plate:
             edge = self.box(counter).inset(-22)
             backing = counter.shape(self.theme.background, opacity=0.9)
-            counter.add_to_back(backing.boxes(edge.point((-1, -1)), edge.point((1, 1))))
+            counter.add_to_back(backing.boxes(*edge.corners))
         self.follow(counter, None, self.counter_at)
         self.stay(during, counter)
         return counter

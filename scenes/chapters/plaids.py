@@ -1,7 +1,7 @@
 """Into the neurons: two waves make a landscape, the activation bends it, and the bend holds the sum."""
 
 import numpy as np
-from manim import Mobject
+from manim import UL, UR, Mobject
 
 from ...analysis import fourier
 from ...core.layout import Box
@@ -48,14 +48,14 @@ class PlaidsChapter(Journey):
     def _note(self, beat: Span, words: str, colour: str | None = None) -> Label:
         """Words in the top left corner, in place of the last beat's."""
         self.leave(beat, *self.caption)
-        corner = self.safe.point((-1, 1))
+        corner = self.safe.point(UL)
         label = self.label(words, colour, 48, "left", bold=True, width=0.23 * self.safe.width)
         self.caption = [self.enter(label, beat.after(0.3).first(), corner - 30j * label.line_count)]
         return label
 
     def _formula(self, during: Span, source: str, colours: dict[str, str]) -> Formula:
         formula = Formula(self.theme, source, colours, 72, "right", 0.68 * self.safe.width)
-        return self.enter(formula, during, self.safe.point((1, 1)) - 38j)
+        return self.enter(formula, during, self.safe.point(UR) - 38j)
 
     def _lay_out(self, sort: Span, lift: Span) -> ShapedLandscape:
         run, natural = self.analysis, self.staging.natural_order
@@ -86,7 +86,7 @@ class PlaidsChapter(Journey):
         self.reveal(down.at(0.1), formula.terms["b"])
         self.reveal(weave.at(0.1), formula.rest)
         angles = self.say(
-            text("plaids.angles"), across.at(0.2), self.safe.point((1, 1)) - 112j, theme.muted, 32, "right"
+            text("plaids.angles"), across.at(0.2), self.safe.point(UR) - 112j, theme.muted, 32, "right"
         )
         self.caption += [formula, angles]
 
@@ -100,7 +100,7 @@ class PlaidsChapter(Journey):
             land.reshape(output / np.abs(output[run.arithmetic.pairs_on_ring]).max(), during)
         side = 0.26 * self.safe.height
         graph = self.enter(
-            Bend(run, self.theme, side), beat.at(0.08), self.safe.point((1, 1)) - 0.55 * side * (1 + 1j)
+            Bend(run, self.theme, side), beat.at(0.08), self.safe.point(UR) - 0.55 * side * (1 + 1j)
         )
         self.drive(graph, graph.bend, Track().to(1, during, glide))
         self.turn.to(32, beat, glide)
@@ -139,7 +139,7 @@ class PlaidsChapter(Journey):
             land.reshape(pool / (np.abs(pool).max() or 1), span, steady)
         self.turn.to(28, beat, glide)
         self._note(beat, text("plaids.vote", clock=values.clock(run), k=k, answer=run.answer))
-        corner = self.safe.point((1, 1))
+        corner = self.safe.point(UR)
         count = self.say("", beat.at(0.1), corner - 40j, theme.ink, 80, "right", bold=True)
         share = self.say("", beat.at(0.1), corner - 128j, theme.accent, 64, "right", bold=True)
 
@@ -154,7 +154,7 @@ class PlaidsChapter(Journey):
     def _walk_a_ridge(self, land: ShapedLandscape, beat: Span, until: Span) -> None:
         """The camera flies in, and follows the line."""
         self.leave(beat, *self.caption, *self.axes)
-        walker = self.add(SameSum(land, self.safe.point((-1, 1)) - self.sunk), self.sunk)
+        walker = self.add(SameSum(land, self.safe.point(UL) - self.sunk), self.sunk)
         self.reveal(beat.after(0.3).first(), walker)
         walked = Track(0.2).to(0.7, beat, glide)
         self.turn.to(34, beat, glide)

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from manim import UL
+
 from ...core.layout import Box
 from ...story.words import text
 from ..engine.cues import Span, Track, glide
@@ -41,7 +43,7 @@ class Replay(Journey):
         self.follow(land, None, box.centre)
         self.drive(land, lambda turn: land.view(turn=turn, zoom=0.95), Track(18.0).to(40, orbit, glide))
         name = text("plaids.input", neuron=run.neurons[self.moments.lead_slot])
-        land.label(name, box.point((-1, 1)) - box.centre + 30j, size=36, align="left")
+        land.label(name, box.point(UL) - box.centre + 30j, size=36, align="left")
         return land
 
     def clocks(self, box: Box, frequencies: Sequence[int]) -> Clocks:

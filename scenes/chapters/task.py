@@ -1,6 +1,5 @@
 """Clock arithmetic in one example, the table of sums, and the network with that sum flowing through it."""
 
-import re
 from itertools import pairwise
 
 import numpy as np
@@ -42,7 +41,7 @@ class Task(Journey):
         run, theme = self.analysis, self.theme
         equation = self.add(Panel(run, theme), box.centre + 30j)
         colours = {"{a}": theme.first, "{b}": theme.second}
-        pieces = [piece for piece in re.split(r"\s+", run.arithmetic.words.pattern) if piece]
+        pieces = run.arithmetic.words.pattern.split()
         parts = [
             (piece.format(a=run.pair[0], b=run.pair[1]), colours.get(piece, theme.ink)) for piece in pieces
         ]

@@ -1,6 +1,7 @@
 """The numbers as a cloud, a wave, a coil and at last a clock, in perspective."""
 
 import numpy as np
+from manim import UL, UR
 
 from ...analysis.results import Analysis
 from ...assets.theme import Theme
@@ -55,9 +56,9 @@ class Coil(Panel):
         self.axis = [
             *self.ticks,
             self.label(text(across), (box.bottom + 18) * 1j),
-            self.label(text("clocks.direction"), box.point((-1, 1)) - 22j, size=36, align="left"),
+            self.label(text("clocks.direction"), box.point(UL) - 22j, size=36, align="left"),
         ]
-        self.tally = self.label("", box.point((1, 1)) - 26j, theme.accent, 60, "right", bold=True)
+        self.tally = self.label("", box.point(UR) - 26j, theme.accent, 60, "right", bold=True)
         self.swell = self.shape(theme.embedding, opacity=0.16)
         self.far, self.near = self.shape(theme.embedding, 3, 0.3), self.shape(theme.embedding, 4, 0.75)
         self.crests = self.shape(theme.accent)

@@ -78,8 +78,8 @@ class Heads(Panel):
 
     def _add_head(self, card: Box, number: int, shares: np.ndarray, tokens: list[tuple[str, str]]) -> None:
         theme = self.theme
-        self.shape(theme.surface).boxes(card.point((-1, -1)), card.point((1, 1)))
-        self.shape(theme.grid, 3).boxes(card.point((-1, -1)), card.point((1, 1)))
+        self.shape(theme.surface).boxes(*card.corners)
+        self.shape(theme.grid, 3).boxes(*card.corners)
         is_tall = card.height > 130
         if is_tall:
             self.label(text("network.head", number=number), card.point((0, 0.52)), size=36)

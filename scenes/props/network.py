@@ -4,7 +4,7 @@ import math
 from typing import Self
 
 import numpy as np
-from manim import LEFT, RIGHT
+from manim import LEFT, RIGHT, UL, UP
 
 from ...analysis.results import Analysis
 from ...assets.theme import Theme, ramp, rgb
@@ -62,8 +62,7 @@ class NetworkMap(Panel):
 
     def outline(self, box: Box) -> Shape:
         edge = box.inset(-min(12, box.side / 4))
-        corners = edge.point((-1, -1)), edge.point((1, 1))
-        return self.shape(self.theme.accent, 5).boxes(*corners)
+        return self.shape(self.theme.accent, 5).boxes(*edge.corners)
 
     def show(self, step: float, lit: float = STAGES) -> Self:
         """`lit` says how many stages the sum has passed."""
@@ -86,7 +85,7 @@ class NetworkMap(Panel):
         self.shape(theme.background, 9).circles(self._cell, 13)
         self.shape(theme.accent, 4).circles(self._cell, 13)
         question = run.arithmetic.written(*run.pair)
-        above = box.point((0, 1)) + 56j
+        above = box.point(UP) + 56j
         self.numbers.append(self.label(question, above, theme.accent, 72, bold=True).squeeze(box.width))
         self._name("table", text("network.table"), text("network.pairs", count=run.arithmetic.present.sum()))
 
@@ -104,8 +103,8 @@ class NetworkMap(Panel):
         self._stations["embedding"] = boxes[0]
         for number, box, colour in zip(run.pair, boxes, colours, strict=True):
             self._add_feed(colour, 0, self._cell + 15, box.point(LEFT), 3, 0.5 * side, 0.75)
-            self.numbers.append(self.label(str(number), box.point((0, 1)) + 46j, colour, 72, bold=True))
-            self.shape(colour, 4).boxes(box.point((-1, -1)), box.point((1, 1)))
+            self.numbers.append(self.label(str(number), box.point(UP) + 46j, colour, 72, bold=True))
+            self.shape(colour, 4).boxes(*box.corners)
         if run.has("embedding"):
             for which, box in enumerate(boxes):
                 self._add_vector(run.flow.embeddings[:, which], box)
@@ -170,8 +169,8 @@ class NetworkMap(Panel):
             self._add_feed(theme.muted, 2, outlet, column.point(LEFT), 30, column.height, 0.16)
         for behind in reversed(range(1, min(shape.layers, 4))):
             card = Box(column.centre + behind * (14 + 14j), column.width, column.height)
-            self.shape(theme.grid).boxes(card.point((-1, -1)), card.point((1, 1)))
-        self.shape(theme.surface).boxes(column.point((-1, -1)), column.point((1, 1)))
+            self.shape(theme.grid).boxes(*card.corners)
+        self.shape(theme.surface).boxes(*column.corners)
         if not run.has("neurons"):
             self._name("neurons", text("network.unseen"), text("network.not_recorded"))
             return
@@ -206,7 +205,7 @@ class NetworkMap(Panel):
         run, theme, p = self.analysis, self.theme, self.analysis.modulus
         series = run.logits - run.logits.mean(1, keepdims=True)
         pitch, gain = column.height / p, column.width / (np.ptp(series) or 1)
-        feet = column.point((-1, 1)) - gain * series.min() - 1j * pitch * (run.arithmetic.places + 0.5)
+        feet = column.point(UL) - gain * series.min() - 1j * pitch * (run.arithmetic.places + 0.5)
         self._stations["scores"] = column
         source = self._columns["neurons"]
         self._add_feed(theme.muted, 3, source.point(RIGHT), feet.mean(), source.height, column.height, 0.08)
@@ -250,5 +249,5 @@ def _pack(count: int, box: Box) -> tuple[np.ndarray, float]:
     across = max(range(1, count + 1), key=lambda n: min(box.width / n, box.height / math.ceil(count / n)))
     down = math.ceil(count / across)
     column, row = np.divmod(np.arange(count), down)
-    centres = box.point((-1, 1)) + (column + 0.5) * box.width / across - 1j * (row + 0.5) * box.height / down
+    centres = box.point(UL) + (column + 0.5) * box.width / across - 1j * (row + 0.5) * box.height / down
     return centres, min(box.width / across, box.height / down)

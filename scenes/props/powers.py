@@ -1,6 +1,7 @@
 """The order in which multiplying is turning: the powers of one number."""
 
 import numpy as np
+from manim import DOWN, UL
 
 from ...analysis.results import Analysis
 from ...assets.theme import Theme
@@ -78,9 +79,9 @@ class Scatter(Panel):
         across = np.interp(fine, np.arange(run.modulus), self.along)
         self.thread = self.shape(theme.muted, 3, 0.7).curves(smooth_pieces(across + 1j * np.imag(wave)))
         self.dots = self.number_dots(1.3 * clock.dots.radius)
-        self.label(text("clocks.direction"), box.point((-1, 1)) - 22j, size=36, align="left")
+        self.label(text("clocks.direction"), box.point(UL) - 22j, size=36, align="left")
         self.zero = self.label("0", self.along[-1] + self.heights[0] + 46j, theme.ink, 36)
-        below = box.point((0, -1)) + 30j
+        below = box.point(DOWN) + 30j
         self.before = self.label(text("logarithm.usual_order"), below, theme.ink, 48)
         self.after = self.label(text("logarithm.sorted"), below, theme.accent, 48, bold=True)
 

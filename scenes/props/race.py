@@ -1,6 +1,7 @@
 """The frequencies as runners, and the experiment of deleting some of them."""
 
 import numpy as np
+from manim import DL, DR, UL
 
 from ...analysis.results import Analysis
 from ...assets.theme import Theme
@@ -43,7 +44,7 @@ class Race(Panel):
         box = Box(mix(first.centre, last.centre, shrunk), *sizes)
         count = len(self.is_key)
         share = (np.arange(count) + 0.5) / count
-        feet, half = box.point((-1, -1)) + share * box.width, 0.4 * box.width / count
+        feet, half = box.point(DL) + share * box.width, 0.4 * box.width / count
         whole = 1j * box.height * self.blend(self.heights, step)
         kept = np.where(self.is_key, 1 - swapped, 1 - np.clip(3 * deleted - 2 * share, 0, 1))
         groups = (
@@ -58,8 +59,8 @@ class Race(Panel):
         ranked, places = np.argsort(-np.imag(whole)), int(self.is_key.sum())
         self.crowns.circles((feet + whole)[ranked[:places]] + 20j, 9)
         level = whole[ranked[min(places, count - 1)]]
-        self.cut_off.lines(box.point((-1, -1)) + level, box.point((1, -1)) + level)
-        self.title.write(self.title.text, box.point((-1, 1)) + 44j)
+        self.cut_off.lines(box.point(DL) + level, box.point(DR) + level)
+        self.title.write(self.title.text, box.point(UL) + 44j)
         if self.named:
             xs = spread([feet[k - 1].real for k, _ in self.named], 50, box.left - 4, box.right + 4)
             for (_, label), x in zip(self.named, xs, strict=True):

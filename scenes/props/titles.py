@@ -1,5 +1,7 @@
 """The film's title and its closing credit, with the user's own names where they gave any."""
 
+from manim import DL, DOWN
+
 from ...analysis.results import Analysis
 from ...assets.theme import Theme
 from ...core.layout import Box
@@ -16,7 +18,7 @@ class Lines(Panel):
     def __init__(self, analysis: Analysis, theme: Theme, box: Box) -> None:
         super().__init__(analysis, theme)
         signature = Signature(analysis, theme, box.width)
-        self.add(signature.shift(self.anchor.place(box.point((0, -1)))))
+        self.add(signature.shift(self.anchor.place(box.point(DOWN))))
         self.box, self.level = box, box.bottom + 1.25 * signature.tallness
 
     def line(self, words: str, size: float, colour: str, bold: bool = False) -> None:
@@ -37,7 +39,7 @@ class TitleCard(Lines):
         title = theme.credits.title or name
         self.line(title, 170 if len(title) < 18 else 104 if len(title) < 34 else 68, theme.ink, bold=True)
         band = self.shape(theme.background, opacity=0.9)
-        self.add_to_back(band.boxes(frame.point((-1, -1)), complex(frame.right, self.level + 20)))
+        self.add_to_back(band.boxes(frame.point(DL), complex(frame.right, self.level + 20)))
 
 
 class Credit(Lines):

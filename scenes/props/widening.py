@@ -1,6 +1,7 @@
 """Accuracy against steps, on an axis that widens as training goes on, so that the wait is felt."""
 
 import numpy as np
+from manim import DL, DOWN
 
 from ...analysis.results import Analysis
 from ...assets.theme import Theme
@@ -26,7 +27,7 @@ class WideningChart(Panel):
             self.shape(theme.grid, 2).lines(left, right)
             self.label(percent(share), left - 14, align="right")
         self.ticks, self.marks = [self.label("") for _ in range(MOST_TICKS)], self.shape(theme.muted, 2)
-        self.label(text("grokking.steps"), axes.point((0, -1)) - 80j)
+        self.label(text("grokking.steps"), axes.point(DOWN) - 80j)
         self.curves = {}
         measures = (
             ("train_accuracy", "grokking.training", theme.train),
@@ -41,9 +42,7 @@ class WideningChart(Panel):
     def place(self, step: np.ndarray | float, share: np.ndarray | float, furthest: float) -> np.ndarray:
         reach = max(np.clip(1.08 * furthest, *self.limits), 1)
         return (
-            self.axes.point((-1, -1))
-            + self.axes.width * np.asarray(step) / reach
-            + 1j * self.axes.height * share
+            self.axes.point(DL) + self.axes.width * np.asarray(step) / reach + 1j * self.axes.height * share
         )
 
     def draw(self, step: float, furthest: float) -> None:
