@@ -78,6 +78,12 @@ def squares_input(run: Analysis) -> object:
     return run.architecture.activation == "square"
 
 
+@claim("keys", "neurons")
+def plaid_is_shuffled(run: Analysis) -> object:
+    """Sorting the numbers by their clock changes their order."""
+    return (run.plaid_order(Moments(run).lead_slot) != run.arithmetic.order).any()
+
+
 @claim("logits")
 def finished_right(run: Analysis) -> object:
     return run.logits[run.reference].argmax() == run.answer

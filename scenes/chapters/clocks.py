@@ -25,7 +25,7 @@ class ClocksChapter(Journey):
         self.dial, ledger = self.safe.columns(1.25, 1, gap=30)
         self.ledger = Box(ledger.centre - self.dial.centre, ledger.width, ledger.height)
         clock = with_face(
-            Clock(run, self.theme, self.moments.lead_clock, self.dial.side, 0.39 * self.dial.side)
+            Clock(run, self.theme, self.moments.lead_clock, self.dial.side, 0.375 * self.dial.side)
         )
 
         self.open_on_map()
@@ -129,6 +129,6 @@ class ClocksChapter(Journey):
                 heads.flow,
                 Track().to(1, beat.part(0.1, 0.35)),
                 Track().to(1, beat.part(0.4, 0.6)),
-                steady,
+                Track().to(beat.end - beat.start, beat, glide),
             )
             self.reveal(beat.at(0.58), *heads.arrived)

@@ -15,6 +15,8 @@ from ..props.terrain import Bend, SameSum, ShapedLandscape
 from .journey import Journey
 
 MIDDLE = 0.5 + 0.5j
+FAR = 0.9
+"""The flat plaid's size at first. The camera then draws nearer."""
 
 
 class PlaidsChapter(Journey):
@@ -29,11 +31,11 @@ class PlaidsChapter(Journey):
         self.square = Box(self.ground.centre, self.ground.side, self.ground.side)
         # Once tilted, the landscape sinks to leave the top of the frame to the words.
         self.sunk = self.safe.point((0, -0.2))
-        self.tilt, self.turn, self.near, self.focus = Track(), Track(), Track(1.0), Track(MIDDLE)
+        self.tilt, self.turn, self.near, self.focus = Track(), Track(), Track(FAR), Track(MIDDLE)
         self.caption: list[Mobject] = []
 
         self.open_on_map()
-        with self.dive(title, f"neuron {self.neuron}", self.square):
+        with self.dive(title, f"neuron {self.neuron}", self.square.inset((1 - FAR) / 2 * self.square.side)):
             land = self._lay_out(sort, lift)
             self._weave(land, across, down, weave)
             self._bend(land, bend)
@@ -65,6 +67,7 @@ class PlaidsChapter(Journey):
         self.drive(land, land.view, self.tilt, self.turn, self.near, self.focus)
         self.axes = land.name_axes(56)
         self._note(sort, text("plaids.input", neuron=self.neuron))
+        self.near.to(1, sort, glide)
         self.tilt.to(1, lift.part(0.25, 0.9))
         self.turn.to(28, lift.part(0.25), glide)
         self.near.to(1.06, lift.part(0.25))

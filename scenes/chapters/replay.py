@@ -47,7 +47,7 @@ class Replay(Journey):
         return land
 
     def clocks(self, box: Box, frequencies: Sequence[int]) -> Clocks:
-        run, (dials, note) = self.analysis, box.rows(7, 1, gap=8)
+        run, (dials, note) = self.analysis, box.rows(6, 1, gap=8)
         clocks = self.follow(
             Clocks(run, self.theme, dials.width, dials.height, frequencies), None, dials.centre
         )
@@ -58,7 +58,7 @@ class Replay(Journey):
             clock.dots.paint(self.theme.number_colours(ring.period)[ring.places * clock.k % ring.period])
             clock.dots.radius *= 1.3
         hindsight = text("circuit.directions", step=run.steps[run.reference])
-        clocks.label(hindsight, note.centre - dials.centre, size=30, width=box.width)
+        clocks.label(hindsight, note.centre - dials.centre, size=32, width=box.width)
         return clocks
 
     def look_inside(self, beat: Span, frequencies: Sequence[int]) -> tuple[Box, Clocks | None]:

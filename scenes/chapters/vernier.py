@@ -7,7 +7,7 @@ from ...story.words import text
 from ..engine.cues import Span, Track, steady
 from ..panels import Formula
 from ..props.votes import Ballot, VoteStack
-from .journey import TRAVEL, Journey
+from .journey import Journey
 
 FORMULA = Template("sum_k {{A_k cos : wave}} (omega_k ({{$a : a}} $sign {{$b : b}} - {{$c : c}}))")
 
@@ -24,7 +24,7 @@ class Vernier(Journey):
         self.open_on_map()
         with self.dive(title, "scores"):
             self._vote(ballot, vote, rivals)
-        with self.zoom(others.first(TRAVEL), ballot.chart, stack.arrival):
+            self.leave(others, ballot)
             self._add_up(stack, others, add, winner)
             self._write_it_down(stack, formula)
         self.close("scores")
@@ -39,8 +39,9 @@ class Vernier(Journey):
             self.reveal(rivals.at(share), *callout)
 
     def _add_up(self, stack: VoteStack, others: Span, add: Span, winner: Span) -> None:
-        self.add(stack, 0)
-        settled = Track().to(1, others.first(1.5 * TRAVEL).part(0.35))
+        self.reveal(others.first(0.15), self.add(stack, 0))
+        self.reveal(others.at(0.35), stack.rows[0].name)
+        settled = Track().to(1, others.part(0.06, 0.42))
         squeezed = Track().to(1, add.first(0.7))
         added = Track().to(len(stack.rows), add.after(0.7), steady)
         self.drive(stack, stack.draw, settled, squeezed, added, Track().to(1, winner.part(0.05, 0.4)))

@@ -44,7 +44,7 @@ class Hands(Panel):
         apart = (self.turns[1] - self.turns[0] + 0.5) % 1 - 0.5
         places = [*(self.turns[0] + spread([0, apart], 0.04, -1, 1)), self.turns[2]]
         self.marks = [self._mark(*mark) for mark in zip(numbers, places, colours, strict=True)]
-        self.marks[2].write(self.marks[2].text, 1.06 * self.marks[2].at)
+        self.marks[2].write(self.marks[2].text, 1.04 * self.marks[2].at)
         self._step_aside(self.marks[2], clock)
 
         self.titles = [

@@ -74,7 +74,7 @@ class NetworkMap(Panel):
         column = self._columns[station]
         at, room = column.centre.real + self._name_level, column.width + 60
         self.names.append(self.label(name, at - 22j, self.theme.ink, 40, bold=True).squeeze(room))
-        self.names.append(self.label(detail, at - 70j, size=30).squeeze(room))
+        self.names.append(self.label(detail, at - 70j, size=32).squeeze(room))
 
     def _add_table(self, column: Box) -> None:
         run, theme = self.analysis, self.theme

@@ -132,7 +132,8 @@ class VoteStack(Panel):
         side = -1 if self.feet[self.winner] > plot.right - 200 else 1
         beside = complex(self.feet[self.winner] + side * (self.half + 90), lower.top - 36)
         self.verdict = self.label(str(self.winner), beside, theme.accent, 96, bold=True)
-        self.arrival = Box(self.tall[0].centre, plot.width, ballot.height * plot.width / ballot.width)
+        self.ballot = ballot
+        self.arrival = ballot.centre + (self.feet - plot.centre.real) * ballot.width / plot.width
 
     def draw(self, settled: float, squeezed: float, added: float, beamed: float) -> None:
         """`added` counts the rows in the total. The others are shares of a move."""
@@ -140,29 +141,28 @@ class VoteStack(Panel):
         for i, (row, wave) in enumerate(zip(self.rows, self.waves, strict=True)):
             level = mix(self.tall[i].centre.imag, self.short[i].centre.imag, squeezed)
             gain = mix(self.tall[i].height, self.short[i].height, squeezed) / (2 * self.sizes[i])
+            feet = self.feet + 1j * level
             if i == 0:
-                gain = mix(self.arrival.height / (2 * np.abs(wave).max()), gain, settled)
-            self._put(row, level, wave * gain)
+                feet = mix(self.arrival, feet, settled)
+                gain = mix(self.ballot.height / (2 * np.abs(wave).max()), gain, settled)
+            self._put(row, feet, wave * gain)
             if i < added < i + 0.6:
                 fallen = ease((added - i) / 0.6)
                 feet = self.feet + 1j * mix(level, self.floor, fallen)
-                self.falling.boxes(
-                    feet - self.half, feet + self.half + 1j * wave * mix(gain, self.gain, fallen)
-                )
+                tips = feet + 1j * wave * mix(gain, self.gain, fallen)
+                self.falling.boxes(feet - self.half, tips + self.half)
         arrived = np.clip((added - np.arange(len(self.waves)) - 0.5) / 0.35, 0, 1)
-        self._put(self.total, self.floor, self.gain * arrived @ self.waves)
-        x, reach = self.feet[self.winner], self.half + 12
-        self.beam.boxes(
-            complex(x - reach, self.upper.top), complex(x + reach, mix(self.upper.top, self.floor, beamed))
-        )
+        self._put(self.total, self.feet + 1j * self.floor, self.gain * arrived @ self.waves)
+        top, reach = complex(self.feet[self.winner], self.upper.top), self.half + 12
+        self.beam.boxes(top - reach, top + reach + 1j * beamed * (self.floor - self.upper.top))
 
     def _add_row(self, name: str, colour: str, left: float) -> Row:
         label = self.label(name, left, colour, 40, "left").squeeze(NAME_WIDTH - 12)
         return Row(self.shape(colour), self.shape(self.theme.accent), label)
 
-    def _put(self, row: Row, level: float, heights: np.ndarray) -> None:
-        (bars, right, name), answer = row, self.analysis.answer
-        corners, opposite = self.feet + 1j * level - self.half, self.feet + 1j * (level + heights) + self.half
-        bars.boxes(np.delete(corners, answer), np.delete(opposite, answer))
-        right.boxes(corners[answer], opposite[answer])
-        name.write(name.text, complex(name.at.real, level))
+    def _put(self, row: Row, feet: np.ndarray, heights: np.ndarray) -> None:
+        answer, half = self.analysis.answer, 0.4 * np.ptp(feet.real) / (len(feet) - 1)
+        corners, opposite = feet - half, feet + 1j * heights + half
+        row.bars.boxes(np.delete(corners, answer), np.delete(opposite, answer))
+        row.right_answer.boxes(corners[answer], opposite[answer])
+        row.name.write(row.name.text, complex(row.name.at.real, feet[0].imag))
