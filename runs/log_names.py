@@ -1,6 +1,7 @@
 """One name for each logged curve, however a program spells it."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 VALIDATION = ("val", "valid", "validation", "eval", "dev")
@@ -15,7 +16,7 @@ FILLERS = ("metrics", "epoch", "percent", "pct")
 def plain_name(name: str) -> str:
     """In small letters with underscores: Train/Loss and trainLoss give train_loss."""
     # Weights & Biases puts the run's name before each column's.
-    name = name.rpartition(" - ")[2]
+    name = unicodedata.normalize("NFKC", name).rpartition(" - ")[2]
     words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))
     return "_".join(words).lower()
 

@@ -118,3 +118,25 @@ class Rotary(nn.Module):
         return self.head(self.norm(x))
 
     logits = None
+
+
+class HeadByHead(nn.Module):
+    """Two layers of attention alone, with a loop over the heads. It keeps their patterns as it goes.
+
+    One of its modules has a keyword for a name, as in TransformerLens 4.
+    """
+
+    def __init__(self):
+        super().__init__()
+        self.embed, self.head = nn.Embedding(P + 1, WIDTH), nn.Linear(WIDTH, P)
+        self.add_module("in", nn.Linear(WIDTH, WIDTH))
+        self.scores = nn.Parameter(torch.randn(2, 3, WIDTH, WIDTH) / WIDTH)
+
+    def forward(self, tokens):
+        x, self.patterns = getattr(self, "in")(self.embed(tokens)), []
+        for layer in self.scores:
+            self.patterns += [(x @ head @ x.mT).softmax(-1) for head in layer]
+            x = x + sum(pattern @ x for pattern in self.patterns[-3:])
+        return self.head(x)
+
+    logits = None

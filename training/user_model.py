@@ -87,8 +87,11 @@ def users_code(doing: str, cure: str = "") -> Iterator[None]:
     except UserError:
         raise
     except (Exception, SystemExit) as error:
-        cause = str(error).strip().partition("\n")[0][:300].rstrip(".")
-        raise UserError(f"{doing} failed with {type(error).__name__}: {cause}. {cure}".strip()) from error
+        first: BaseException = error
+        while first.__cause__:
+            first = first.__cause__
+        cause = str(first).strip().partition("\n")[0][:300].rstrip(".")
+        raise UserError(f"{doing} failed with {type(first).__name__}: {cause}. {cure}".strip()) from error
 
 
 @contextmanager

@@ -5,8 +5,8 @@ import io
 import json
 import math
 import re
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +14,7 @@ import numpy as np
 from ...core.errors import UserError
 from ...core.files import read_text
 from ...training.settings import LIMITS
-from ..log_names import MEASURES, is_validation, plain_name, standard_name
+from ..log_names import MEASURES, PARTS, is_validation, plain_name, standard_name
 from ..origin import ACCURACIES, LOSSES, Logged
 
 MAX_BYTES = 200_000_000
@@ -24,7 +24,7 @@ STEP_COLUMNS += ("epoch", "epochs")
 PART_COLUMNS = ("split", "phase", "set", "mode", "stage", "dataset", "subset")
 NAME_COLUMNS = ("metric", "name", "tag", "key", "variable", "measure")
 RUN_COLUMNS = ("seed", "run", "run_id", "run_name", "method")
-NOT_A_CURVE = re.compile(r"(^|_)(time|timestamp|runtime|elapsed|seconds|sec|index|unnamed|min|max)(_|$)")
+NOT_A_CURVE = re.compile(r"(^|_)(time|timestamp|runtime|elapsed|seconds|sec|index|unnamed)(_|$)|_(min|max)$")
 GAPS = ("", "nan", "na", "n/a", "none", "null", "-")
 LAYOUT = "Name its columns like step, train_loss, test_loss, train_accuracy, test_accuracy."
 
@@ -46,14 +46,20 @@ def read_log(path: Path, notes: list[str]) -> dict[str, Logged]:
             raise UserError(f"{path} holds several runs, since its {name} varies. Give each its own file.")
 
     measures = [dict(_measures(cells)) for _, cells in rows]
-    names = _curve_names(dict.fromkeys(name for row in measures for name in row), path)
+    names = _curve_names(Counter(name for row in measures for name in row if not _is_gap(row[name])), path)
     series: dict[str, dict[int, float]] = defaultdict(dict)
     repeated = 0
     for (line, cells), row in zip(rows, measures, strict=True):
         where = f"{path}, line {line}"
-        values = {names[name]: _number(cell, names[name], delimiter, where) for name, cell in row.items()}
+        values = {
+            names[name]: _number(cell, names[name], delimiter, where)
+            for name, cell in row.items()
+            if name in names
+        }
         values = {name: value for name, value in values.items() if math.isfinite(value)}
-        if not values:
+        # Such as a first line that holds the config.
+        is_aside = _is_gap(cells.get(step_column)) and values.keys().isdisjoint([*LOSSES, *ACCURACIES])
+        if is_aside or not values:
             continue
         step = _step(cells.get(step_column), where)
         for name, value in values.items():
@@ -85,7 +91,8 @@ def _curves(series: Mapping[str, Mapping[int, float]]) -> dict[str, Logged]:
 
 def _measures(cells: Mapping[str, object]) -> Iterator[tuple[str, object]]:
     """A long log names the split, the measure or both in columns of their own."""
-    part = next((plain_name(str(cells[name])) for name in PART_COLUMNS if name in cells), "")
+    labels = {name: plain_name(str(cells[name])) for name in PART_COLUMNS if name in cells}
+    part = labels.get("split") or next((label for label in labels.values() if label in PARTS), "")
     named = next((str(cells[name]) for name in NAME_COLUMNS if name in cells), None)
     measures = {named: cells["value"]} if named and "value" in cells else cells
     for name, cell in measures.items():
@@ -96,13 +103,16 @@ def _measures(cells: Mapping[str, object]) -> Iterator[tuple[str, object]]:
             yield (f"{part}_{plain_name(name)}" if is_of_part else plain_name(name)), cell
 
 
-def _curve_names(names: Collection[str], path: Path) -> dict[str, str]:
-    """Where a log has both a validation and a test loss, say, the first keeps its own name."""
+def _curve_names(names: Mapping[str, int], path: Path) -> dict[str, str]:
+    """`names` counts the values of each. Beside a test loss, a validation loss keeps its own name."""
     curves = {name: standard_name(name) for name in names}
     for usual in (*LOSSES, *ACCURACIES):
         twins = [name for name in names if curves[name] == usual]
         if len(twins) > 1:
-            lesser = [name for name in twins if is_validation(name) or name in MEASURES]
+            # A value that is logged just once is a summary at the end.
+            lesser = [name for name in twins if names[name] == 1]
+            if len(twins) - len(lesser) != 1:
+                lesser = [name for name in twins if is_validation(name) or name in MEASURES]
             if len(twins) - len(lesser) != 1:
                 raise UserError(f"{path}: {' and '.join(twins)} both mean {usual}. Rename or remove one.")
             curves |= {name: name for name in lesser}

@@ -70,11 +70,17 @@ class Taps:
     neuron_inputs: Tap | None = None
     neurons: Tap | None = None
     attention: Tap | None = None
+    other_heads: Sequence[Tap] = ()
+    """The rest of the attention, if the heads are computed one at a time."""
 
     @classmethod
     def from_json(cls, entry: Mapping[str, Any]) -> "Taps":
-        taps = {name: Tap(*value) for name, value in entry.items() if value and name != "embedding"}
-        return cls([Lookup(*lookup) for lookup in entry.get("embedding", ())], **taps)
+        single = ("neuron_inputs", "neurons", "attention")
+        return cls(
+            embedding=[Lookup(*lookup) for lookup in entry["embedding"]],
+            other_heads=[Tap(*tap) for tap in entry.get("other_heads", ())],
+            **{name: Tap(*entry[name]) for name in single if entry[name]},
+        )
 
 
 class GraphNetwork(Network):
@@ -146,8 +152,9 @@ class GraphCheckpoint(Checkpoint):
 
     def attention(self, pairs: np.ndarray | None = None) -> Tensor:
         assert self.taps.attention
-        found = self._read({"attention": (self.taps.attention, slice(None))}, pairs)
-        return found["attention"].permute(1, 2, 0)
+        taps = [self.taps.attention, *self.taps.other_heads]
+        found = self._read({tap.value: (tap, slice(None)) for tap in taps}, pairs)
+        return torch.cat(list(found.values()), dim=1).permute(1, 2, 0)
 
     def with_embedding(self, change: Callable[[Tensor], Tensor]) -> "GraphCheckpoint":
         changed = {name: weight.copy() for name, weight in self._changed.items()}

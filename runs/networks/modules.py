@@ -42,21 +42,21 @@ class OnPairs(nn.Module):
 
     def __init__(self, module: nn.Module, modulus: int, logits: LogitsFunction | None) -> None:
         super().__init__()
-        self.modulus, self._logits = modulus, logits
+        self.modulus, self.logits = modulus, logits
         with users_code("Copying the model", SAVE_ARRAYS):
             self.model = _uncompiled(copy.deepcopy(_unwrapped(module), _detached_caches(module)))
         self.device = next((weight.device for weight in module.parameters()), torch.device("cpu"))
         self.eval()
 
     def forward(self, a: Tensor, b: Tensor) -> Tensor:
-        return read_logits(self.model, a, b, self.modulus, self._logits)
+        return read_logits(self.model, a, b, self.modulus, self.logits)
 
     def inputs(self, pairs: np.ndarray) -> tuple[Tensor, Tensor]:
         a, b = (torch.tensor(numbers, device=self.device) for numbers in np.divmod(pairs, self.modulus))
         return a, b
 
     def outputs(self, pairs: np.ndarray) -> np.ndarray:
-        called = "through `logits`" if self._logits else f"on the tokens a, b, {self.modulus}"
+        called = "through `logits`" if self.logits else f"on the tokens a, b, {self.modulus}"
         with torch.no_grad(), users_code(f"Calling the model {called}", HOW_TO_CALL):
             return as_array(self(*self.inputs(pairs)))
 

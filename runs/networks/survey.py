@@ -46,7 +46,7 @@ class Survey:
         self.model, self.wiring, self.weights, self.modulus = model, wiring, weights, modulus
         self._layers, self._patterns = wiring.layers(), wiring.attention()
         values = [value for layer in self._layers for value in layer[:2]]
-        self._session = Session(model, [OUTPUT, *values, *self._patterns])
+        self._session = Session(model, [OUTPUT, *values, *(self._patterns[0] if self._patterns else ())])
         self._count = self._session.fixed_batch or TRIAL_PAIRS
         self._dice = np.random.default_rng(0)
         self._a, self._b = self._dice.integers(modulus, size=(2, self._count))
@@ -203,17 +203,24 @@ class Survey:
     def _find_attention(self) -> None:
         if not self._patterns:
             return
-        pattern = self._values[self._patterns[0]]
+        taps = [tap for value in self._patterns[0] if (tap := self._last_tokens_rows(value))]
+        if len(taps) < len(self._patterns[0]) or len({tap.size for tap in taps}) > 1:
+            return
+        is_constant = all(_agree(tap.read(self._values), tap.read(self._rolled)) for tap in taps)
+        heads = sum(len(tap.rows) for tap in taps)
+        self._describe(tokens=taps[0].size, heads=heads, constant_attention=is_constant)
+        if not is_constant:
+            self.taps = replace(self.taps, attention=taps[0], other_heads=taps[1:])
+
+    def _last_tokens_rows(self, value: str) -> Tap | None:
+        """One for each head."""
+        pattern, tap = self._values[value], self._tap(value)
         tokens = pattern.shape[-1]
+        if not tap or tap.size != tokens or not _is_last_axis_of_tokens(tap.read(self._values)):
+            return None
         # A model may compute the last token's row alone.
         queries = tokens if pattern.ndim > 2 and pattern.shape[-2] == tokens else 1
-        tap = self._tap(self._patterns[0])
-        if not tap or tap.size != tokens or not _is_last_axis_of_tokens(tap.read(self._values)):
-            return
-        tap = tap._replace(rows=tap.rows[queries - 1 :: queries])
-        is_constant = _agree(tap.read(self._values), tap.read(self._rolled))
-        self._describe(tokens=tokens, heads=len(tap.rows), constant_attention=is_constant)
-        self.taps = replace(self.taps, attention=None if is_constant else tap)
+        return tap._replace(rows=tap.rows[queries - 1 :: queries])
 
 
 def _is_last_axis_of_tokens(rows: np.ndarray) -> bool:

@@ -84,10 +84,15 @@ class Wiring:
             if self._follows_weights(start[end]) and self._feeds_weights(end)
         ]
 
-    def attention(self) -> list[str]:
-        """Each layer's weights on the tokens as they are used, after any blending or masking."""
-        patterns = []
+    def attention(self) -> list[list[str]]:
+        """By layer: the weights on the tokens as they are used, after any blending or masking.
+
+        A layer has several if its heads are computed one at a time.
+        """
+        depths: dict[str, int] = {}
+        layers: dict[int, list[str]] = defaultdict(list)
         for node in self.graph.node:
+            depth = max((depths.get(name, 0) for name in _data_inputs(node)), default=0)
             if node.op_type == "Softmax" and node.output[0] in self.varying:
                 value = node.output[0]
                 while following := [user for user in self.users[value] if user.op_type in LINEAR]:
@@ -95,8 +100,10 @@ class Wiring:
                         break
                     value = following[0].output[0]
                 if self._feeds_weights(value, through_products=True):
-                    patterns.append(value)
-        return patterns
+                    depth += 1
+                    layers[depth].append(value)
+            depths |= dict.fromkeys(node.output, depth)
+        return [layers[depth] for depth in sorted(layers)]
 
     def norm(self) -> str | None:
         nodes = [node for node in self.graph.node if node.output[0] in self.varying]

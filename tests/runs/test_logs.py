@@ -38,7 +38,7 @@ def lines(*rows):
         "Step,a-1 - train_loss,a-1 - train_loss__MIN,a-1 - test_loss\n0,4.5,4,4.75\n1000,0.25,0,9.5\n",
         "step,train_loss,test_loss\n0,4.5,4.75\n1000,7,7\nstep,train_loss,test_loss\n1000,0.25,9.5\n",
         lines(
-            {"config": "no numbers"},
+            {"config": {"lr": 0.1, "name": "mine"}},
             {"_step": 0, "train": {"loss": 4.5}, "test": {"loss": 4.75}, "_runtime": 1},
             {"_step": 1000, "train": {"loss": 0.25}, "test": {"loss": 9.5}, "_runtime": 2},
         ),
@@ -49,6 +49,7 @@ def lines(*rows):
                 "log_history": [
                     {"step": 0, "loss": 4.5, "eval_loss": 4.75},
                     {"step": 1000, "loss": 0.25, "eval_loss": 9.5},
+                    {"step": 1000, "train_loss": 2.0},
                 ],
             }
         ),

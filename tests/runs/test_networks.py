@@ -9,7 +9,7 @@ import numpy as np
 import onnx
 import pytest
 import torch
-from other_networks import NEURONS, WIDTH, Deep, Encoder, P, Quadratic, Rotary, Tied, one_hots
+from other_networks import NEURONS, WIDTH, Deep, Encoder, HeadByHead, P, Quadratic, Rotary, Tied, one_hots
 from torch import nn
 
 from grokfilm import api
@@ -87,6 +87,13 @@ def test_the_parts_of_a_transformer_whose_tokens_come_first():
     close(checkpoint.attention(), attention.permute(1, 2, 0))
     close(checkpoint.embedding, module.tokens.weight[2:])
     assert (found.stored.architecture.tokens, found.stored.architecture.heads) == (4, 2)
+
+
+def test_heads_that_are_computed_one_at_a_time_make_one_layer():
+    module, checkpoint, found = captured(HeadByHead)
+    module(tokens_of(PAIRS, P))
+    close(checkpoint.attention(), torch.stack(module.patterns[:3])[:, :, -1].mT)
+    assert (found.stored.architecture.layers, found.stored.architecture.heads) == (2, 3)
 
 
 def test_a_changed_embedding_leaves_a_tied_output_layer_alone():
