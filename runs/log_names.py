@@ -5,8 +5,8 @@ import unicodedata
 from functools import lru_cache
 
 VALIDATION = ("val", "valid", "validation", "eval", "dev")
-PARTS = dict.fromkeys(("train", "training", "tr", "trn"), "train")
-PARTS |= dict.fromkeys(("test", "testing", "te", *VALIDATION), "test")
+PARTS: dict[str, str] = dict.fromkeys(("train", "training", "tr", "trn"), "train")
+PARTS.update(dict.fromkeys(("test", "testing", "te", *VALIDATION), "test"))
 MEASURES = {"loss": "loss", "losses": "loss"}
 MEASURES |= dict.fromkeys(("acc", "accs", "accuracy", "accuracies"), "accuracy")
 FILLERS = ("metrics", "epoch", "percent", "pct")

@@ -69,7 +69,7 @@ def model_in(content: Mapping[str, Any], where: str) -> object:
     keys = model_keys(content)
     if len(keys) > 1:
         raise UserError(f"{where} holds several models: {', '.join(keys)}. Save the one you mean as `model`.")
-    return content[keys[0]] if keys else content
+    return content[keys[0]] if keys else _without_records(content)
 
 
 def optimiser_in(content: Mapping[str, Any]) -> object:
@@ -77,8 +77,13 @@ def optimiser_in(content: Mapping[str, Any]) -> object:
 
 
 def has_weights(content: Mapping[str, Any]) -> bool:
-    is_record = any(key in KNOWN or standard_name(key) in LOSSES for key in content)
-    return bool(model_keys(content)) or (not is_record and _is_state_dict(content))
+    return bool(model_keys(content)) or _is_state_dict(_without_records(content))
+
+
+def _without_records(content: Mapping[str, Any]) -> dict[str, Any]:
+    """A step or a loss may lie among the tensors."""
+    is_record = {key: key in KNOWN or standard_name(key) in LOSSES for key in content}
+    return {key: value for key, value in content.items() if not is_record[key]}
 
 
 def _is_state_dict(value: object) -> bool:

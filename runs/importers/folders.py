@@ -24,7 +24,7 @@ from .bundles import (
     step_stated,
 )
 from .containers import load, load_anything
-from .location import Source
+from .location import MODEL_FILES, Source
 from .recipe import read_optimiser
 from .saved import Saved, numbers
 
@@ -42,9 +42,9 @@ def read_folder(source: Source, reporter: Reporter) -> Saved:
     with reporter.task("Reading", len(source.files)) as advance:
         for done, file in enumerate(source.files, 1):
             advance(done, "")
-            content = load_anything(file)
+            content = _load_if_needed(file)
             if not isinstance(content, dict):
-                if not _read_pairs(file, content, saved):
+                if content is None or not _read_pairs(file, content, saved):
                     unused.append(file.name)
             elif series_key(content):
                 raise UserError(f"{file} holds a whole series. Import that file, not its folder.")
@@ -64,7 +64,7 @@ def read_folder(source: Source, reporter: Reporter) -> Saved:
     if stepless:
         saved.notes.append(f"Left out, having no step in the name or inside: {', '.join(stepless)}.")
     if unused:
-        saved.notes.append(f"Left out, having no weights: {', '.join(unused)}.")
+        saved.notes.append(f"Left out, having no weights that can be read: {', '.join(unused)}.")
     log_last_losses(losses, saved)
     for file in [*(file for _, file in sorted(set(latest.values()))), *record_files]:
         read_records(load(file), saved, file.name)
@@ -72,6 +72,16 @@ def read_folder(source: Source, reporter: Reporter) -> Saved:
         # The first, since a schedule may have lowered the learning rate since.
         read_optimiser(optimiser_in(load(min(with_optimiser)[1])), saved)
     return saved
+
+
+def _load_if_needed(file: Path) -> object:
+    """None for a file that cannot be read and whose name gives no step, such as a pickled tokenizer."""
+    try:
+        return load_anything(file)
+    except UserError:
+        if re.search(r"\d|init|final", file.stem) or file.name in MODEL_FILES:
+            raise
+        return None
 
 
 def _state_dict(file: Path) -> object:
@@ -85,7 +95,7 @@ def _step_of(file: Path, content: dict[str, Any], by_position: dict[Path, int]) 
     return step_stated(content, file.name)
 
 
-def _read_pairs(file: Path, content: object, saved: Saved) -> bool:
+def _read_pairs(file: Path, content: Any, saved: Saved) -> bool:
     """If the file is one such as train_data.pth."""
     words = set(plain_name(file.stem).split("_")) - PAIR_WORDS
     if len(words) != 1 or (part := PARTS.get(words.pop())) is None:

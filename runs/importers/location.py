@@ -79,7 +79,8 @@ def _weights_in(folder: Path) -> list[Path]:
     # Hidden files are the likes of macOS's ._100.pth.
     files = [file for file in folder.iterdir() if file.suffix in SUFFIXES and not file.name.startswith(".")]
     # Hugging Face's Trainer makes a folder for each checkpoint.
-    files = files or [file for name in MODEL_FILES for file in folder.glob(f"*[0-9]/{name}")]
+    nested = [file for name in MODEL_FILES for file in folder.glob(f"*[0-9]/{name}")]
+    files = nested if len(nested) > len(files) else files
     check_count(folder, len(files))
     if not files:
         raise UserError(f"{folder} has no {', '.join(SUFFIXES)} files. Name the folder that holds them.")

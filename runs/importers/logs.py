@@ -6,7 +6,7 @@ import json
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -115,7 +115,7 @@ def _curve_names(names: Mapping[str, int], path: Path) -> dict[str, str]:
                 lesser = [name for name in twins if is_validation(name) or name in MEASURES]
             if len(twins) - len(lesser) != 1:
                 raise UserError(f"{path}: {' and '.join(twins)} both mean {usual}. Rename or remove one.")
-            curves |= {name: name for name in lesser}
+            curves |= {name: f"final_{name}" if name == usual else name for name in lesser}
     return curves
 
 
@@ -198,7 +198,7 @@ def _json_rows(text: str, path: Path) -> Iterator[Row]:
         line += text.count("\n", start.start(), end)
 
 
-def _unpacked(content: object, path: Path) -> list[Mapping[str, object]]:
+def _unpacked(content: object, path: Path) -> Sequence[Mapping[str, object]]:
     if isinstance(content, list):
         return [row for row in content if isinstance(row, dict)]
     if not isinstance(content, dict):

@@ -17,7 +17,7 @@ from .paper import paper_network
 
 CHECKED_PAIRS = 300
 # As shares of the logits' spread.
-TOLERANCE, TOLERANCE_IN_16_BITS = 1e-3, 0.1
+TOLERANCE, TOLERANCE_IN_TF32, TOLERANCE_IN_16_BITS = 1e-3, 0.02, 0.1
 
 
 @dataclass(frozen=True)
@@ -38,9 +38,10 @@ class Captured:
         """From a run's network, to add checkpoints to it. `check` then shows whether a module suits it."""
         return cls(stored, network, logits=logits)
 
-    @property
-    def tolerance(self) -> float:
-        return TOLERANCE_IN_16_BITS if self.stored and self.stored.is_coarse else TOLERANCE
+    def tolerance(self, copy: OnPairs) -> float:
+        if self.stored and self.stored.is_coarse:
+            return TOLERANCE_IN_16_BITS
+        return TOLERANCE if copy.is_exact else TOLERANCE_IN_TF32
 
     def arrays(self, module: nn.Module, where: str = "The model") -> Arrays:
         """A checkpoint: the module's parameters, and those buffers that differ from the graph's."""
@@ -55,8 +56,9 @@ class Captured:
     def check(self, module: nn.Module, where: str) -> None:
         """That the module still computes what it did when it was captured."""
         with undisturbed(module):
-            error = self.error(OnPairs(module, self.network.modulus, self.logits))
-        if not error < self.tolerance:
+            copy = OnPairs(module, self.network.modulus, self.logits)
+            error = self.error(copy)
+        if not error < self.tolerance(copy):
             raise UserError(
                 f"{where} no longer computes what it did at the first save (its logits differ by {error:.2%} "
                 f"of their spread). Keep whatever changes in a parameter or a buffer. {SAVE_ARRAYS}"
@@ -91,11 +93,11 @@ def capture(
         may_be_paper = not as_graph and embedding is None and neurons in (None, 1)
         for paper in _as_paper(copy) if may_be_paper else ():
             # The same tensors may serve another model, such as one with GELU.
-            if paper.error(copy) < TOLERANCE and paper.error(scrambled) < TOLERANCE:
+            if all(paper.error(each) < paper.tolerance(each) for each in (copy, scrambled)):
                 return replace(paper, logits=logits)
         captured = _as_graph(copy, scrambled, embedding, neurons)
         error = float(np.max([captured.error(copy), captured.error(scrambled)]))
-    if not error < captured.tolerance:
+    if not error < captured.tolerance(copy):
         raise UserError(
             f"The model's exported graph does not give its logits (they differ by {error:.2%} of their "
             f"spread). It may branch on its inputs, or be random. {SAVE_ARRAYS}"

@@ -25,7 +25,7 @@ BY_PAIR = {"logits": 1, "neuron_inputs": 1, "neurons": 1, "attention": 2}
 
 
 def modulus_of(given: Mapping[str, Any]) -> int:
-    shape = np.shape(given.get("logits"))
+    shape = np.shape(given.get("logits", ()))
     if len(shape) not in (2, 3):
         raise UserError(f"With arrays, `logits` is needed, of shape {SHAPES['logits']}.")
     return shape[0] if len(shape) == 3 else round(shape[0] ** 0.5)

@@ -43,10 +43,15 @@ class OnPairs(nn.Module):
     def __init__(self, module: nn.Module, modulus: int, logits: LogitsFunction | None) -> None:
         super().__init__()
         self.modulus, self.logits = modulus, logits
-        with users_code("Copying the model", SAVE_ARRAYS):
-            self.model = _uncompiled(copy.deepcopy(_unwrapped(module), _detached_caches(module)))
-        self.device = next((weight.device for weight in module.parameters()), torch.device("cpu"))
+        self.model, self.device = _copy_of(module), _device_of(module)
         self.eval()
+        if self.device.type != "cpu":
+            self._move_to_cpu(module)
+
+    @property
+    def is_exact(self) -> bool:
+        """A GPU may round float32 products to TF32, and a CPU may be told to round them to bfloat16."""
+        return self.device.type == "cpu" and torch.backends.mkldnn.matmul.fp32_precision != "bf16"
 
     def forward(self, a: Tensor, b: Tensor) -> Tensor:
         return read_logits(self.model, a, b, self.modulus, self.logits)
@@ -72,19 +77,27 @@ class OnPairs(nn.Module):
                 waiting += [earlier for earlier, _ in step.next_functions]
         return all(id(step.variable) in own for step in seen if hasattr(step, "variable"))
 
+    def _move_to_cpu(self, module: nn.Module) -> None:
+        """Where it is most exact and best exported. It stays where it was if its code names its device."""
+        self.model, self.device = nn.Module.cpu(self.model), torch.device("cpu")
+        try:
+            self.outputs(np.arange(2 * self.modulus))
+        except UserError:
+            self.model, self.device = _copy_of(module).eval(), _device_of(module)
+
     def scramble(self) -> None:
         """Random weights leave no part idle, where a model's first weights may be all zeros."""
-        dice = torch.Generator().manual_seed(0)
+        dice = np.random.default_rng(0)
         with torch.no_grad():
             for weight in self.parameters():
-                noise = torch.randn(weight.shape, generator=dice)
+                noise = torch.from_numpy(dice.standard_normal(weight.shape, np.float32))
                 weight.copy_(noise / max(weight.shape) ** 0.5 if weight.ndim > 1 else 0.3 * noise + 0.2)
 
 
 @contextmanager
 def undisturbed(module: nn.Module) -> Iterator[None]:
     """Steps out of the loop's autocast and inference modes, and puts every random state back."""
-    device = next((weight.device for weight in module.parameters()), torch.device("cpu"))
+    device = _device_of(module)
     python_state, numpy_state = random.getstate(), np.random.get_state()
     on_gpu = {} if device.type == "cpu" else {"device_type": device.type, "devices": [device.index or 0]}
     try:
@@ -97,6 +110,15 @@ def undisturbed(module: nn.Module) -> Iterator[None]:
     finally:
         random.setstate(python_state)
         np.random.set_state(numpy_state)
+
+
+def _device_of(module: nn.Module) -> torch.device:
+    return next((weight.device for weight in module.parameters()), torch.device("cpu"))
+
+
+def _copy_of(module: nn.Module) -> nn.Module:
+    with users_code("Copying the model", SAVE_ARRAYS):
+        return _uncompiled(copy.deepcopy(_unwrapped(module), _detached_caches(module)))
 
 
 def _unwrapped(module: nn.Module) -> nn.Module:

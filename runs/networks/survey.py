@@ -254,7 +254,7 @@ def activation_between(before: np.ndarray, after: np.ndarray) -> str | None:
     """The function that gives `after`, up to a constant factor."""
     errors = {}
     for name, function in ACTIVATIONS.items():
-        values = function(torch.tensor(before)).numpy().astype(np.float64)
+        values = function(torch.from_numpy(before.copy())).numpy().astype(np.float64)
         factor = (values * after).sum() / max(np.square(values).sum(), 1e-300)
         errors[name] = _size(factor * values - after)
     best = min(errors, key=errors.__getitem__)

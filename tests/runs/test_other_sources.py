@@ -78,11 +78,13 @@ def test_weights_under_any_key_beside_files_of_the_split(from_files):
     run, notes = from_files(files | {"train_data.pth": rows, "losses.pt": losses, "cache.pt": torch.ones(3)})
     assert_holds(run, made, [0, 50])
     assert "reproduce the logged training loss" in notes
-    assert "having no weights: cache.pt" in notes
+    assert "having no weights that can be read: cache.pt" in notes
 
 
 def test_a_folder_for_each_checkpoint(from_files):
-    files = {f"checkpoint-{step}/pytorch_model.bin": history().paper(step) for step in (9, 100)}
+    files = {
+        f"checkpoint-{step}/pytorch_model.bin": history().paper(step) | {"step": step} for step in (9, 100)
+    }
     assert_holds(from_files(files, **SPLIT)[0], history(), [9, 100])
 
 

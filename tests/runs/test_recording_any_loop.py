@@ -4,6 +4,7 @@ import random
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -173,3 +174,13 @@ def test_a_loop_that_only_logs_and_never_closes_leaves_its_curves(tmp_path):
     subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
     run = Run.open(tmp_path / "run")
     assert (run.is_log_only, run.step, run.logged()["train_loss"].values[-1]) == (True, 2, 1 / 3)
+
+
+def test_the_loop_in_the_docs_runs(tmp_path, monkeypatch, capsys):
+    page = (Path(__file__).parents[2] / "docs" / "recording.md").read_text(encoding="utf-8")
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    exec(page.split("```python")[1].split("```")[0].replace("range(2001)", "range(51)"), names)
+    names["recorder"].close()
+    assert Run.open(tmp_path / "output/mine").steps == [0, 25, 50]
+    assert capsys.readouterr().err in page
