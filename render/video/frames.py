@@ -1,7 +1,7 @@
 """Draws a scene's frames."""
 
-from collections.abc import Callable
 from dataclasses import replace
+from typing import Any, cast
 
 import numpy as np
 from manim import DL, ManimColor
@@ -9,7 +9,6 @@ from manim import DL, ManimColor
 from ...scenes.engine.camera import BatchCamera, Placed
 from ...scenes.engine.marks import PIXEL, Shape
 from ...scenes.loading import manim_set_for, mistakes_in, storyboard_class
-from ...scenes.storyboard import Storyboard
 from .shot import Shot
 
 # Burnt-in captions get a band of their own, so that they never cover data.
@@ -18,13 +17,14 @@ CAPTIONED_SCALE, CAPTION_SIZE = 0.88, 42
 
 class Painter:
     def __init__(self, shot: Shot) -> None:
+        board = storyboard_class(shot.storyboard)
         # A comparison's storyboard takes the comparison in place of one run.
-        board: Callable[..., Storyboard] = storyboard_class(shot.storyboard)
+        subject = cast(Any, shot.subject)
         self.shot = shot
         self._painted: object = None
         self._captions: dict[str, list[Placed]] = {}
         with mistakes_in(shot.storyboard), manim_set_for(shot.staging.frame):
-            self.board = board(shot.subject, shot.theme, shot.cues, replace(shot.staging, scene=shot.scene))
+            self.board = board(subject, shot.theme, shot.cues, replace(shot.staging, scene=shot.scene))
         self.camera = self.make_camera()
 
     def make_camera(self) -> BatchCamera:

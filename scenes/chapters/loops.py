@@ -42,13 +42,9 @@ class Loop(Storyboard):
         """Add a panel of this kind that fills `box` and follows training."""
         self.follow(kind(self.analysis, self.theme, box.width, box.height, **options), None, box.centre)
 
-    def orbit(self, box: Box) -> Landscape:
-        """The lead neuron's landscape, slowly circled."""
+    def landscape(self, box: Box) -> Landscape:
         land = Landscape(self.analysis, self.theme, box.width, box.height, natural=self.staging.natural_order)
-        turn = Track(18.0).to(62, self.whole.part(0, 0.96), glide)
-        self.follow(land, None, box.centre)
-        self.drive(land, lambda angle: land.view(turn=angle), turn)
-        return land
+        return self.follow(land, None, box.centre)
 
     def spectrum(self, box: Box) -> None:
         self.follow(Spectrum.within(self.analysis, self.theme, box), None)
@@ -122,13 +118,13 @@ class Overview(Loop):
             self.add(
                 self.label(title, self.theme.muted, TEXT, "right", width=beside.width), beside.point(RIGHT)
             )
-            self.orbit(hills.inset(8, top=8))
+            self.landscape(hills.inset(8, top=8))
             return
         label = self.label(title, size=36, align="left").squeeze(box.width)
         self.add(label, box.point(UL) - 20j * label.line_count)
         below = box.inset(top=40 * label.line_count + 4)
         if run.key_frequencies:
-            self.orbit(below.inset(top=0.07 * below.height))
+            self.landscape(below.inset(top=0.07 * below.height))
         else:
             self.fill(Plaids, below.inset(top=12), natural=self.staging.natural_order, captions=False)
 
@@ -194,7 +190,10 @@ class SurfaceLoop(Loop):
         else:
             room, foot = room.rows(room.height - 90, 90, gap=0)
             self.add(self.label(words, self.theme.muted, width=foot.width), foot.centre)
-        self.orbit(room.inset(16, top=20)).name_axes()
+        land = self.landscape(room.inset(16, top=20))
+        land.name_axes()
+        turn = Track(18.0).to(62, self.whole.part(0, 0.96), glide)
+        self.drive(land, lambda angle: land.view(turn=angle), turn)
 
 
 class TableLoop(Loop):
