@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.optimize import isotonic_regression
 
 GROUP_GAP = 0.3
 """Between blocks of tiles, as a share of a tile."""
@@ -170,6 +169,8 @@ def blocks(
 
 def spread(wanted: ArrayLike, sizes: ArrayLike, low: float, high: float) -> np.ndarray:
     """The centres nearest to `wanted` at which things of these sizes neither touch nor leave the range."""
+    from scipy.optimize import isotonic_regression
+
     wanted, sizes = np.broadcast_arrays(np.asarray(wanted, float), np.asarray(sizes, float))
     order = np.argsort(wanted, kind="stable")
     packed = np.cumsum(sizes[order]) - sizes[order] / 2

@@ -43,7 +43,7 @@ def read_figures(file: Path, name: str, content: object, sources: Mapping[str, S
     def check(values: dict[str, Any]) -> str:
         wanted = names if values.pop("names", None) else ()
         options, choices = options_and_choices(source.folder, FOR_A_PAPER, BY_RULE, values)
-        figure_api.check_request(wanted, options, choices, source.holds_many)
+        figure_api.check_request(wanted, options, choices, source.holds_many, source.folder)
         return options.format
 
     ending = table.check(check, table.without("run", "out"))
