@@ -1,19 +1,14 @@
-"""What the short cut can show of a run, and the numbers that it says."""
+"""What the short cut can show of a run."""
 
 from ..analysis.results import Analysis
-from . import circuit_claims, claims, speech
-from .entries import claim, fact
+from . import circuit_claims, claims
+from .entries import claim
 from .moments import Moments
 
 
 @claim("logits", "ring")
 def counts_on_a_clock(run: Analysis) -> object:
     return claims.has_ring(run) and not claims.multiplies(run)
-
-
-@claim("neurons")
-def shows_wall(run: Analysis) -> object:
-    return True
 
 
 @claim("logits", "split")
@@ -47,18 +42,3 @@ def clouds_become_clocks(run: Analysis) -> object:
 @claim("keys", "neurons", "neuron_inputs")
 def shows_neuron(run: Analysis) -> object:
     return circuit_claims.works_by_clocks(run) and circuit_claims.input_is_plaid(run)
-
-
-@claim("neurons", "neuron_inputs")
-def cuts_at_zero(run: Analysis) -> object:
-    return run.architecture.activation == "ReLU"
-
-
-@fact("filtered")
-def freeze_unseen(run: Analysis) -> str:
-    return speech.percent(run.measures.unaided_accuracy[Moments(run).freeze])
-
-
-@fact("filtered")
-def filtered_unseen(run: Analysis) -> str:
-    return speech.percent(run.measures.filtered_accuracy[Moments(run).freeze])

@@ -17,6 +17,7 @@ SHORT_CUT = (
     "turn",
     "neuron",
     "freeze filter control",
+    "clock",
     "neuron flood ridges",
     "table split",
     "turn votes",

@@ -4,7 +4,7 @@ from ...story.phase_claims import CIRCUIT, CLEANUP
 from ..engine.cues import Track, steady
 from ..panels import Curves
 from .board import ShortBoard
-from .props import FrequencyBars, Gauge, UnseenTable
+from .props import FrequencyBars, Gauge, UnseenTable, verdict_colour
 from .training import three_rooms
 
 
@@ -58,6 +58,6 @@ def _show(board: ShortBoard, frozen: int, filtered: Track, control: Track) -> No
         share += (run.measures.filtered_accuracy[frozen] - share) * filtered
         if control:
             share += (run.measures.control_accuracy[frozen] - share) * control
-        gauge.put(share)
+        gauge.put(share).tint(verdict_colour(theme, filtered, control))
 
     board.drive(gauge, count, board.step, filtered, control)

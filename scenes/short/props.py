@@ -21,11 +21,14 @@ class Gauge(Panel):
     def __init__(self, analysis: Analysis, theme: Theme, name: str, colour: str, room: Box) -> None:
         super().__init__(analysis, theme)
         size, left = min(room.height - 70, room.width / 2.9, 170), -room.width / 2
-        self.label(name, complex(left, size / 2 + 14), colour, 38, "left").squeeze(room.width)
+        self.label(name, complex(left, size / 2 + 14), size=38, align="left").squeeze(room.width)
         self.number = self.label("", complex(left, -6), colour, size, "left", bold=True)
         self.corner, self.length = complex(left, -size / 2 - 26), room.width
         self.shape(theme.grid).boxes(self.corner, self.corner + self.length + 10j)
         self.bar = self.shape(colour)
+
+    def tint(self, colour: np.ndarray) -> None:
+        self.number.rgba[:3] = self.bar.rgba[:3] = colour
 
     def put(self, share: float) -> Self:
         self.number.write(percent(share))
@@ -74,7 +77,7 @@ class UnseenTable(Panel):
         right = self._packed(self.blend(self.analysis.measures.right, step))
         right = _mixed(right, self.filtered, _sweep(self.across, filtered))
         right = _mixed(right, self.control, _sweep(self.across, control))
-        self.cells.paint(_mixed(self.dark, rgb(self.theme.test), right[..., None]))
+        self.cells.paint(_mixed(self.dark, verdict_colour(self.theme, filtered, control), right[..., None]))
 
     def _packed(self, table: np.ndarray) -> np.ndarray:
         values = table[self.analysis.unaided].astype(np.float32)
@@ -102,6 +105,7 @@ class FrequencyBars(Panel):
     def draw(self, step: float, filtered: float, control: float) -> None:
         kept = _mixed(_mixed(1.0, self.is_key, filtered), self.is_control, control)
         tops = self.feet + self.half + 1j * self.gain * self.blend(self.analysis.spectrum, step) * kept
+        self.others.rgba[:3] = _mixed(rgb(self.theme.muted), rgb(self.theme.excluded), control)
         for shape, own in ((self.others, ~self.is_key), (self.keys, self.is_key)):
             shape.boxes(self.feet[own] - self.half, tops[own])
 
@@ -133,6 +137,11 @@ class Turns(Panel):
             arc = _at(self.starts[which] + turned) * self.radii[which]
             self.fills[which].path([0, *arc, 0])
             self.rims[which].arrow(arc, 24)
+
+
+def verdict_colour(theme: Theme, filtered: float, control: float) -> np.ndarray:
+    """The colours that the film gives the network as it is, the filtered one and the control."""
+    return _mixed(_mixed(rgb(theme.test), rgb(theme.restricted), filtered), rgb(theme.excluded), control)
 
 
 def _at(turn: np.ndarray | float) -> np.ndarray:
