@@ -73,7 +73,7 @@ class VideoRenderer:
     def title(self) -> str:
         if not self.analysis.stated("operation"):
             return words.text("video.untitled")
-        return words.text("video.title", formula=self.analysis.arithmetic.formula)
+        return words.text("video.title", formula=words.term(self.analysis.arithmetic.formula))
 
     def narration(self) -> list[Beat]:
         facts, own = facts_of(self.analysis, self.options.natural_order), request.own_scenes(self.catalogue)

@@ -7,6 +7,7 @@ import pytest
 from inspection import beat_times, layout_faults, texts
 
 from grokfilm import api
+from grokfilm.analysis.phases import Outcome
 from grokfilm.api import UserError, VideoOptions
 from grokfilm.core.progress import Reporter
 from grokfilm.render.video import captions, script, translation
@@ -15,6 +16,7 @@ from grokfilm.render.video.renderer import VideoRenderer
 from grokfilm.render.video.script_file import read_script_file
 from grokfilm.story import labels, speech, words
 from grokfilm.story.language import Language, in_language
+from grokfilm.training.operations import OPERATIONS
 
 SPANISH = script.shipped_translation("es")
 
@@ -134,3 +136,10 @@ def test_a_spanish_voice_is_handed_spanish_under_spanish_labels(grokked):
     assert "treinta y uno" in said
     assert not re.findall(r"\b(?:the|and|of|percent|times|minus|sums?|clocks?|unknown|four|five)\b", said)
     assert VideoRenderer(grokked, VideoOptions(language="es")).voice.name.startswith("es_")
+
+
+def test_every_name_that_the_code_has_in_english_can_be_translated(grokked):
+    names = [outcome.value for outcome in Outcome] + [phase.name for phase in grokked.story.phases]
+    for task in (operation.words for operation in OPERATIONS.values()):
+        names += [task.noun, f"{task.noun}s", task.verb, task.subject]
+    assert set(map(words.term_name, names)) <= set(translation.english_labels())
