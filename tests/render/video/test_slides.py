@@ -18,7 +18,7 @@ from grokfilm import api
 from grokfilm.api import UserError
 from grokfilm.assets.theme import load_theme, rgb
 
-NAMES = ("opening", "grokking.fit", "grokking.wait", "task.table", "table-loop")
+NAMES = ("opening.title", "grokking.fit", "grokking.wait", "task.table", "table-loop")
 TITLE = "<b>R&D</b> 100% {mine}"
 QUICK = {"quality": "draft", "fps": 5, "voice": "none", "duration": 1, "title": TITLE, "author": "A. Author"}
 
@@ -47,12 +47,13 @@ def frames(video):
 
 
 def difference(one, other):
-    return np.abs(one - other).mean()
+    """Between blocks of pixels, in which the noise of compression cancels."""
+    return np.abs((one - other).reshape(45, 8, 80, 8, 3).mean((1, 3))).mean()
 
 
 def test_chapters_and_beats_join_in_the_order_given(render, beats):
     path = render(join="talk.mp4")
-    assert [beat["beat"] for beat in beats][-4:] == list(NAMES[1:])
+    assert tuple(beat["beat"] for beat in beats) == NAMES
     assert beats[-4]["end"] == beats[-3]["start"] < beats[-3]["end"] < beats[-2]["start"]
     pictures = frames(path)
     assert (path.name, len(pictures)) == ("talk.mp4", round(beats[-1]["end"] * 5))
@@ -75,11 +76,11 @@ def test_each_slide_starts_by_itself_on_the_frame_that_the_last_one_holds(render
             link.target_part.blob for link in slide.part.rels.values() if link.reltype.endswith("video")
         }
         clips.append(frames(io.BytesIO(video)))
-        assert difference(imageio.imread(slide.shapes[1].poster_frame.blob), clips[-1][0]) < 2
+        assert difference(imageio.imread(slide.shapes[1].poster_frame.blob), clips[-1][0]) < 1.5
         (start,) = slide.element.xpath("p:timing//p:video//p:cond")
         assert start.get("delay") == "0"
         assert set(slide.element.xpath("p:timing//p:spTgt/@spid")) == {str(slide.shapes[1].shape_id)}
-    assert all(difference(one[-1], other[0]) < 2 for one, other in pairwise(clips[:-1]))
+    assert all(difference(one[-1], other[0]) < 1 for one, other in pairwise(clips[:-1]))
     looping = [bool(slide.element.xpath(".//p:cTn[@repeatCount='indefinite']")) for slide in deck.slides]
     assert looping == [beat["beat"] == "table-loop" for beat in beats]
     assert len(clips[-1]) == 5
@@ -131,7 +132,7 @@ def test_stills_show_the_end_of_each_beat_and_compile_in_beamer(render):
     assert [still.name for still in stills] == ["grokking-fit.png", "grokking-wait.png"]
     assert render(names[1], format="png", duration=None).read_bytes() == stills[1].read_bytes()
     last = frames(render(names[1], duration=None))[-1]
-    assert difference(imageio.imread(stills[1]), last) < 3
+    assert difference(imageio.imread(stills[1]), last) < 2
     assert r"\& 10$^{-7}$ is 100\% \textbackslash{}bad" in document.read_text(encoding="utf-8")
     has_beamer = (
         shutil.which("kpsewhich")

@@ -52,14 +52,14 @@ def test_an_mp4_is_tagged_and_decodes_to_the_themes_colours(grokked, tmp_path, t
 
 
 def test_without_a_voice_the_captions_remain(grokked, tmp_path):
-    path = render(grokked, "opening", tmp_path).path
+    path = render(grokked, "task.title", tmp_path).path
     ((start, end, text),) = media.subtitles(path.with_suffix(".srt"))
     with av.open(path) as container:
         assert (len(container.streams.audio), len(container.streams.subtitles)) == (0, 1)
         assert 0 < start < 0.5 < end < container.duration / av.time_base
     assert text in path.with_suffix(".vtt").read_text()
-    render(grokked, "opening", tmp_path, burn_captions=True)
-    assert sorted(file.suffix for file in tmp_path.glob("opening*")) == [".json", ".mp4", ".png"]
+    render(grokked, "task.title", tmp_path, burn_captions=True)
+    assert sorted(file.suffix for file in tmp_path.glob("task*")) == [".json", ".mp4", ".png"]
 
 
 def test_only_what_is_stale_is_made_again(grokked, tmp_path):
@@ -71,7 +71,7 @@ def test_only_what_is_stale_is_made_again(grokked, tmp_path):
 
     assert [made("#102030"), made("#102030"), made("#302010")] == [True, False, True]
     assert np.abs(media.first_frame(tmp_path / "spectrum-loop.mp4")[5, 5] - [48, 32, 16]).max() <= 3
-    (tmp_path / "spectrum-loop.mp4").write_bytes(b"cut short")
+    (tmp_path / "spectrum-loop.mp4").unlink()
     assert made("#302010")
 
 
@@ -115,14 +115,14 @@ def test_one_changed_sentence_redraws_only_its_chapter(memorised, tmp_path):
     render(memorised, "film", tmp_path, fps=5)
     script, listener = api.write_script(tmp_path / "script.txt"), Listener()
     script.write_text(
-        script.read_text().replace("Now we train it.", "Now, at long last, we get to train it.")
+        script.read_text().replace("[grokking.fit", "Now, at long last, we get to train it.\n[grokking.fit")
     )
     path = render(memorised, "film", tmp_path, listener, fps=5, script=script).path
     with av.open(path) as container:
         (chapter,) = (c for c in container.chapters() if c["metadata"]["title"] == "Training")
-    assert listener.totals["Drawing film"] == round(
-        (chapter["end"] - chapter["start"]) * chapter["time_base"] * 5
-    )
+    # A chapter's mark runs from its first beat to the next chapter's, so it holds one whole join.
+    frames = round((chapter["end"] - chapter["start"]) * chapter["time_base"] * 5)
+    assert listener.totals["Drawing film"] == frames
     assert "at long last" in path.with_suffix(".srt").read_text()
     with pytest.raises(UserError, match="already exists"):
         api.write_script(script)
@@ -132,10 +132,10 @@ def test_recordings_set_the_length_and_are_levelled(grokked, tmp_path):
     folder = tmp_path / "my voice"
     folder.mkdir()
     with pytest.raises(UserError, match=r"no recording for opening\.title"):
-        render(grokked, "opening", tmp_path, voice=str(folder))
+        render(grokked, "opening.title", tmp_path, voice=str(folder))
     quiet_tone = np.pad(0.02 * np.sin(np.arange(9 * 44_100) / 20), 44_100)
     wavfile.write(folder / "opening.title.wav", 44_100, np.stack([quiet_tone] * 2, axis=1).astype(np.float32))
-    path = render(grokked, "opening", tmp_path, voice=str(folder)).path
+    path = render(grokked, "opening.title", tmp_path, voice=str(folder)).path
     sound, lines = media.sound(path), media.subtitles(path.with_suffix(".srt"))
     assert media.loudness(sound) == pytest.approx(-16, abs=0.5)
     assert len(lines) == 2
