@@ -6,6 +6,7 @@ from ...analysis.results import Analysis
 from ...assets.theme import Theme
 from ...core.layout import Box
 from ...story.labels import capitalised, percent
+from ...story.settings import SETTINGS
 from ...story.words import term, text
 from ..engine.marks import LEADING
 from ..panels.panel import Panel
@@ -72,4 +73,12 @@ def _recipe(run: Analysis) -> list[str]:
         lines.append(text("summary.layers", network=_network_name(run), count=shape.layers))
     if run.has("weights"):
         lines.append(text("network.weights", count=run.parameters))
-    return [*lines, run.recipe]
+    return [*lines, _training(run)]
+
+
+def _training(run: Analysis) -> str:
+    """As far as it is known."""
+    imported = text("summary.imported_weights" if run.has("logits") else "summary.imported_log")
+    values = {name: run.stated(name) for name in ("lr", "weight_decay", "seed")}
+    known = [SETTINGS[name].named(value) for name, value in values.items() if value is not None]
+    return ", ".join([run.method or (imported if run.origin else "AdamW"), *known])

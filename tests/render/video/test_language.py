@@ -14,6 +14,8 @@ from grokfilm.render.video import captions, script, translation
 from grokfilm.render.video.frames import Painter
 from grokfilm.render.video.renderer import VideoRenderer
 from grokfilm.render.video.script_file import read_script_file
+from grokfilm.scenes.catalogue import SCENES
+from grokfilm.scenes.engine.marks import Label
 from grokfilm.story import labels, speech, words
 from grokfilm.story.language import Language, in_language
 from grokfilm.training.operations import OPERATIONS
@@ -143,3 +145,28 @@ def test_every_name_that_the_code_has_in_english_can_be_translated(grokked):
     for task in (operation.words for operation in OPERATIONS.values()):
         names += [task.noun, f"{task.noun}s", task.verb, task.subject]
     assert set(map(words.term_name, names)) <= set(translation.english_labels())
+
+
+def test_no_scene_draws_words_that_cannot_be_translated(grokked):
+    """Every label is put in capitals, so small letters on screen have come from somewhere else."""
+
+    def capitals(template):
+        return re.sub(
+            r"{[^}]*}|[^{]+", lambda part: part[0] if part[0][0] == "{" else part[0].upper(), template
+        )
+
+    language = Language(
+        "es", {name: capitals(english) for name, english in translation.english_labels().items()}
+    )
+    renderer, strays = VideoRenderer(grokked, VideoOptions(voice="none", quality="draft")), set()
+    for scene in (name for name, entry in SCENES.items() if entry.suits(grokked)):
+        with in_language(language):
+            painter = Painter(renderer.shots(renderer.timeline([scene]))[0])
+            drawn = [
+                part.text
+                for actor in painter.board._actors
+                for part in actor.get_family()
+                if isinstance(part, Label)
+            ]
+        strays |= set(re.findall(r"\b[A-Z]?[a-z]{3,}\b", " ".join(drawn)))
+    assert strays <= {"mod"}

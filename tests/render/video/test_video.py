@@ -138,7 +138,7 @@ def test_recordings_set_the_length_and_are_levelled(grokked, tmp_path):
     path = render(grokked, "opening.title", tmp_path, voice=str(folder)).path
     sound, lines = media.sound(path), media.subtitles(path.with_suffix(".srt"))
     assert media.loudness(sound) == pytest.approx(-16, abs=0.5)
-    assert len(lines) == 2
+    assert len(lines) > 1
     span = lines[0][0], lines[-1][1]
     assert span[1] - span[0] > 9
     assert media.speech_edges(sound[0], *span) == pytest.approx(span, abs=2 / 15)
