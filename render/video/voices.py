@@ -18,6 +18,7 @@ import numpy as np
 from ...core.errors import UserError, nearest, unknown
 from ...core.files import user_path, write_bytes
 from ...core.freshness import file_digest, key_of
+from ...core.onnx_runtime import load_onnxruntime
 from ...core.products import CACHE, Product
 from ...story.language import current
 from . import captions
@@ -142,13 +143,11 @@ class Piper(Voice):
 
     @cached_property
     def _model(self) -> Any:
-        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-        import onnxruntime
+        onnxruntime = load_onnxruntime()
         from joblib import cpu_count
         from piper import PiperConfig, PiperVoice
 
         (model, config), espeak_data = voice_files(self.name), _espeak_data()
-        onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         # Left to itself it takes every core of the machine, whatever this process is allowed.
         options.intra_op_num_threads = cpu_count(only_physical_cores=True)

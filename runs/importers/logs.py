@@ -25,6 +25,7 @@ PART_COLUMNS = ("split", "phase", "set", "mode", "stage", "dataset", "subset")
 NAME_COLUMNS = ("metric", "name", "tag", "key", "variable", "measure")
 RUN_COLUMNS = ("seed", "run", "run_id", "run_name", "method")
 NOT_A_CURVE = re.compile(r"(^|_)(time|timestamp|runtime|elapsed|seconds|sec|index|unnamed)(_|$)|_(min|max)$")
+USUAL = (*LOSSES, *ACCURACIES)
 GAPS = ("", "nan", "na", "n/a", "none", "null", "-")
 LAYOUT = "Name its columns like step, train_loss, test_loss, train_accuracy, test_accuracy."
 
@@ -45,6 +46,16 @@ def read_log(path: Path, notes: list[str]) -> dict[str, Logged]:
         if len({str(cells[name]) for _, cells in rows if not _is_gap(cells.get(name))}) > 1:
             raise UserError(f"{path} holds several runs, since its {name} varies. Give each its own file.")
 
+    series = _series(rows, step_column, delimiter, path, notes)
+    if series.keys().isdisjoint(USUAL):
+        raise UserError(f"{path} has no losses or accuracies among {', '.join(sorted(columns))}. {LAYOUT}")
+    return _curves(series)
+
+
+def _series(
+    rows: Sequence[Row], step_column: str, delimiter: str, path: Path, notes: list[str]
+) -> dict[str, dict[int, float]]:
+    """Each curve's values by step."""
     measures = [dict(_measures(cells)) for _, cells in rows]
     names = _curve_names(Counter(name for row in measures for name in row if not _is_gap(row[name])), path)
     series: dict[str, dict[int, float]] = defaultdict(dict)
@@ -58,12 +69,12 @@ def read_log(path: Path, notes: list[str]) -> dict[str, Logged]:
         }
         values = {name: value for name, value in values.items() if math.isfinite(value)}
         # Such as a first line that holds the config.
-        is_aside = _is_gap(cells.get(step_column)) and values.keys().isdisjoint([*LOSSES, *ACCURACIES])
+        is_aside = _is_gap(cells.get(step_column)) and values.keys().isdisjoint(USUAL)
         if is_aside or not values:
             continue
         step = _step(cells.get(step_column), where)
         for name, value in values.items():
-            if series[name].get(step, value) != value and name in (*LOSSES, *ACCURACIES):
+            if series[name].get(step, value) != value and name in USUAL:
                 if step == min(series[name]):
                     raise UserError(
                         f"{where} gives {name} at step {step:,} again, with another value. "
@@ -71,16 +82,14 @@ def read_log(path: Path, notes: list[str]) -> dict[str, Logged]:
                     )
                 repeated += 1
             series[name][step] = value
-    if series.keys().isdisjoint([*LOSSES, *ACCURACIES]):
-        raise UserError(f"{path} has no losses or accuracies among {', '.join(sorted(columns))}. {LAYOUT}")
     if repeated:
         notes.append(f"{path.name} logs some steps twice, as after a restart. The later rows count.")
-    return _curves(series)
+    return series
 
 
 def _curves(series: Mapping[str, Mapping[int, float]]) -> dict[str, Logged]:
     """The usual four first. Of the others, a constant is a setting and not a curve."""
-    usual = [name for name in (*LOSSES, *ACCURACIES) if name in series]
+    usual = [name for name in USUAL if name in series]
     others = [name for name in series if name not in usual and len(set(series[name].values())) > 1]
     logs = {}
     for name in usual + others:
@@ -106,7 +115,7 @@ def _measures(cells: Mapping[str, object]) -> Iterator[tuple[str, object]]:
 def _curve_names(names: Mapping[str, int], path: Path) -> dict[str, str]:
     """`names` counts the values of each. Beside a test loss, a validation loss keeps its own name."""
     curves = {name: standard_name(name) for name in names}
-    for usual in (*LOSSES, *ACCURACIES):
+    for usual in USUAL:
         twins = [name for name in names if curves[name] == usual]
         if len(twins) > 1:
             # A value that is logged just once is a summary at the end.
@@ -132,7 +141,7 @@ def _number(cell: object, name: str, delimiter: str, where: str) -> float:
     try:
         return float(text.removesuffix("%")) / 100 if text.endswith("%") else float(text)
     except ValueError:
-        if _is_gap(cell) or name not in (*LOSSES, *ACCURACIES):
+        if _is_gap(cell) or name not in USUAL:
             return math.nan
         raise UserError(f"{where}: {name} is {str(cell)[:30]!r}. Write a number such as 0.25.") from None
 
@@ -179,7 +188,7 @@ def _csv_rows(text: str, delimiter: str, path: Path) -> Iterator[Row]:
 
 def _checked_header(names: list[str], path: Path) -> list[str]:
     for name in names:
-        if names.count(name) > 1 and standard_name(name) in (*LOSSES, *ACCURACIES):
+        if names.count(name) > 1 and standard_name(name) in USUAL:
             raise UserError(f"{path} has several columns of {name}. Give each run its own file.")
     return names
 
@@ -212,7 +221,7 @@ def _unpacked(content: object, path: Path) -> Sequence[Mapping[str, object]]:
         return rows
     steps = next((value for name, value in lists.items() if plain_name(name) in STEP_COLUMNS), [])
     for name, values in lists.items():
-        if steps and len(values) != len(steps) and standard_name(name) in (*LOSSES, *ACCURACIES):
+        if steps and len(values) != len(steps) and standard_name(name) in USUAL:
             raise UserError(f"{path} has {len(steps):,} steps and {len(values):,} values of {name}.")
     columns = {name: values for name, values in lists.items() if len(values) == len(steps)}
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]

@@ -3,7 +3,6 @@
 Its inputs are a, b and the weights, and its output is the logits.
 """
 
-import os
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
@@ -11,6 +10,7 @@ import onnx
 from onnx import TensorProto, helper, numpy_helper
 
 from ...core.errors import UserError
+from ...core.onnx_runtime import load_onnxruntime
 from ..origin import Arrays
 
 OUTPUT = "logits"
@@ -64,11 +64,6 @@ class Session:
     """
 
     def __init__(self, model: onnx.ModelProto, wanted: Sequence[str], nudged: str | None = None) -> None:
-        # onnxruntime reports its use to its makers unless it is told not to.
-        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-        import onnxruntime
-
-        onnxruntime.disable_telemetry_events()
         changed = onnx.ModelProto()
         changed.CopyFrom(model)
         graph = changed.graph
@@ -81,6 +76,7 @@ class Session:
         self._inputs = [value.name for value in graph.input]
         self.fixed_batch: int = graph.input[0].type.tensor_type.shape.dim[0].dim_value
         """0 if the graph takes any number of pairs."""
+        onnxruntime = load_onnxruntime()
         options = onnxruntime.SessionOptions()
         # The analysis gives each of its threads a whole checkpoint.
         options.intra_op_num_threads = 1
@@ -96,7 +92,7 @@ class Session:
             if name not in feed:
                 own_name = name.partition("/")[2]
                 feed[name] = arrays[own_name] if own_name in arrays else self._buffers[name]
-        return dict(zip(self._wanted, self._session.run(self._wanted, feed), strict=True))  # type: ignore[arg-type]
+        return dict(zip(self._wanted, self._session.run(self._wanted, feed), strict=True))
 
 
 def stored_buffers(graph: onnx.GraphProto) -> Arrays:
