@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..analysis import fourier
 from ..analysis.results import Analysis
 from . import circuit_claims, phase_claims, speech
 from .entries import claim, fact
@@ -84,6 +85,13 @@ def plaid_is_shuffled(run: Analysis) -> object:
     return (run.plaid_order(Moments(run).lead_slot) != run.arithmetic.order).any()
 
 
+@claim("keys", "neurons")
+def input_is_ridges(run: Analysis) -> object:
+    """As in a later layer, where the adding has been done already."""
+    at = Moments(run)
+    return at.lead_parts(at.lead_input)[1][2] > 0.4
+
+
 @claim("logits")
 def finished_right(run: Analysis) -> object:
     return run.logits[run.reference].argmax() == run.answer
@@ -133,6 +141,23 @@ def stars_gather(run: Analysis) -> object:
 
 
 # The race and the experiment.
+
+
+def _roundness(run: Analysis, k: int) -> float:
+    """From 0 to 1: how near clock k's dots are to their hours at the end of circuit formation."""
+    dots = run.clock(k)[0][Moments(run).phase(phase_claims.CIRCUIT)[1]][run.arithmetic.on_ring]
+    hours = fourier.turns(run.arithmetic, [k])[0][run.arithmetic.on_ring]
+    return float(np.abs(np.vdot(hours, dots)) / (np.linalg.norm(dots) * np.linalg.norm(hours) or 1))
+
+
+def roundest_clock(run: Analysis) -> int:
+    return max(run.key_frequencies, key=lambda k: _roundness(run, k))
+
+
+@claim("keys", "embedding")
+def cloud_becomes_clock(run: Analysis) -> object:
+    """Round enough for the eye to see."""
+    return phase_claims.clocks_sharpen(run) and _roundness(run, roundest_clock(run)) > 0.8
 
 
 @fact("keys")

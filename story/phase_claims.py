@@ -35,7 +35,7 @@ def _falls_steadily(run: Analysis, curve: np.ndarray, first: int, last: int, reb
     return bool(is_seen_often and (values <= (1 + rebound) * np.minimum.accumulate(values)).all())
 
 
-def _blind_guess(run: Analysis) -> float:
+def blind_guess(run: Analysis) -> float:
     """The loss of giving every answer the same chance."""
     p = run.modulus
     return (p - 1) / p**2 if run.stated("loss") == "squared-error" else math.log(p)
@@ -75,7 +75,7 @@ def loss_plunges(run: Analysis, first: int, last: int) -> object:
 @during(MEMORISATION, "test_loss")
 def test_loss_climbs(run: Analysis, first: int, last: int) -> object:
     loss = run.measures.test_loss
-    return loss[last] > 1.5 * max(loss[first], _blind_guess(run))
+    return loss[last] > 1.5 * max(loss[first], blind_guess(run))
 
 
 @during(MEMORISATION, "train_loss", "test_loss")
@@ -85,12 +85,12 @@ def losses_far_apart(run: Analysis, first: int, last: int) -> object:
 
 @during(MEMORISATION, "keys", "excluded_loss")
 def clocks_unneeded(run: Analysis, first: int, last: int) -> object:
-    return run.measures.excluded_loss[last] < 0.03 * _blind_guess(run)
+    return run.measures.excluded_loss[last] < 0.03 * blind_guess(run)
 
 
 @during(MEMORISATION, "keys", "excluded_loss")
 def leans_on_clocks(run: Analysis, first: int, last: int) -> object:
-    least = max(0.15 * _blind_guess(run), 3 * run.measures.train_loss[last])
+    least = max(0.15 * blind_guess(run), 3 * run.measures.train_loss[last])
     return circuit_claims.some_keys(run) and run.measures.excluded_loss[last] > least
 
 
@@ -127,7 +127,7 @@ def has_circuit(run: Analysis, first: int, last: int) -> object:
 
 @during(CIRCUIT, "test_loss")
 def worse_than_guessing(run: Analysis, first: int, last: int) -> object:
-    return run.measures.test_loss[first : Moments(run).freeze + 1].min() > _blind_guess(run)
+    return run.measures.test_loss[first : Moments(run).freeze + 1].min() > blind_guess(run)
 
 
 @during(CIRCUIT, "keys", "restricted_loss")
@@ -154,7 +154,7 @@ def hidden_progress(run: Analysis) -> object:
 def excluded_rises(run: Analysis, first: int, last: int) -> object:
     loss = run.measures.excluded_loss
     # A loss that doubles and is still tiny shows no reliance.
-    return circuit_claims.some_keys(run) and loss[last] > max(2 * loss[first], 0.03 * _blind_guess(run))
+    return circuit_claims.some_keys(run) and loss[last] > max(2 * loss[first], 0.03 * blind_guess(run))
 
 
 @during(CIRCUIT, "keys")

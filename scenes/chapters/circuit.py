@@ -1,12 +1,7 @@
 """The second phase: a circuit forms unseen. It ends with the experiment that lets it show."""
 
-import math
-
-import numpy as np
-
-from ...analysis import fourier
 from ...core.layout import Box
-from ...story import circuit_claims, phase_claims
+from ...story import circuit_claims, film_facts, phase_claims
 from ...story.words import text
 from ..engine.cues import Span, Track, ease, steady
 from ..props.race import Race
@@ -25,57 +20,55 @@ class Circuit(Replay):
         first, last = self.open_phase("circuit formation", title)
         with self.dive(title, "table", self.square):
             self.table()
-            self._measure(first, last, plateau, restricted, excluded)
+            self._measure(first, max(self.moments.freeze, first + 1), plateau, restricted, excluded)
 
         with self.travel(clocks):
-            self.look_inside(clocks, [self._roundest_clock(last), *filter(None, [run.control_frequency])])
+            self._watch_a_clock_form(clocks)
             self.replay(first, last, clocks)
 
-        self.left, right = self.stage.columns(1, 1.05, gap=60)
-        readout, corner = right.rows(1.1, 1, gap=30)
+        # The unseen sums run to the frame's edges, above a band for the verdict and the bars.
+        self.field, band = self.frame.rows(2.3, 1, gap=0)
+        band = band.inset(top=20, bottom=self.safe.bottom - self.frame.bottom)
+        readout, corner = Box(band.centre, self.safe.width, band.height).columns(1.3, 1, gap=40)
         with self.travel(spectrum):
             self.shrunk, self.deleted, self.swapped = Track(), Track(), Track()
-            race = self.add(Race(run, self.theme, self.stage, last, corner), 0)
+            race = self.add(Race(run, self.theme, self.stage, (first, last), corner), 0)
             self.drive(race, race.run, self.step, self.shrunk, self.deleted, self.swapped)
             self.replay(first, last, spectrum)
             self._call_the_race(race)
             self.poster_time = spectrum.end
             if self.beat("freeze"):
                 self._filter(race, readout)
-        self.close("table", self.left if self.beat("freeze") else None)
+        self.close("table")
 
     def _measure(self, first: int, last: int, plateau: Span, restricted: Span, excluded: Span) -> None:
         run, theme, box = self.analysis, self.theme, self.beside
-        start, length = run.steps[first], run.steps[last] - run.steps[first]
+        start, end = run.steps[first], run.steps[last]
         near = self.chart(
             box, ("test_loss", "restricted_loss"), last, Track(1.0), Track().to(1, restricted.part(0.3, 0.72))
         )
         if phase_claims.worse_than_guessing(run):
-            ends = [near.position(step, math.log(run.modulus)) for step in (near.first, near.last)]
+            ends = [near.position(step, phase_claims.blind_guess(run)) for step in (near.first, near.last)]
             guess = near.shape(theme.ink, 2, 0.7).path(ends)
             name = near.label(text("circuit.guessing"), ends[0] + 16 - 30j, theme.ink, 36, "left")
             self.reveal(plateau.at(0.55), guess, name)
             self.fade(restricted.at(0.1), 0, guess, name)
-        self.train_to(start + 0.55 * length, plateau)
-        self.train_to(start + 0.9 * length, restricted)
+        self.train_to(start + 0.6 * (end - start), plateau)
+        self.train_to(end, restricted)
 
         self.fade(excluded.first(0.4), 0, near)
-        drawn = Track(1.0), Track().to(1, excluded.part(0.1, 0.6))
+        drawn = Track(1.0), Track().to(1, excluded.part(0.1, 0.8))
         wide = self.chart(box, ("train_loss", "excluded_loss"), last, *drawn)
         self.reveal(excluded.after(0.2).first(), wide)
-        self.train_to(start + length, excluded.part(0.5, 0.95))
 
-    def _roundest_clock(self, index: int) -> int:
-        """The key frequency whose dots are nearest to their hours at this checkpoint."""
+    def _watch_a_clock_form(self, beat: Span) -> None:
         run = self.analysis
         if not run.has("embedding"):
-            return self.moments.lead_clock
-
-        def order(k: int) -> float:
-            dots = run.clock(k)[0][index]
-            return float(np.abs(np.vdot(fourier.turns(run.arithmetic, [k])[0], dots)) / np.linalg.norm(dots))
-
-        return max(run.key_frequencies, key=order)
+            self.look_inside(beat, [])
+        elif run.control_frequency:
+            self.clocks(self.stage, [film_facts.roundest_clock(run), run.control_frequency])
+        else:
+            self.look_inside(beat, [film_facts.roundest_clock(run)])
 
     def _call_the_race(self, race: Race) -> None:
         run, beat = self.analysis, self.beat("race")
@@ -96,25 +89,29 @@ class Circuit(Replay):
         freeze, delete, reveal, hindsight = self.beats("freeze delete reveal hindsight")
         self.train_to(run.steps[self.moments.freeze], freeze.first(1.2), ease)
         self.shrunk.to(1, freeze.first(1.2))
-        self.leave(freeze, race.crowns)
-        sums = self.add(UnseenSums(run, self.theme, self.moments.freeze, self.left, readout), 0)
-        self.reveal(freeze.after(0.7).first(0.6), sums)
-        self.drive(sums, sums.light, self.deleted, self.swapped)
-        self.reveal(freeze.at(0.65), sums.share, sums.captions[0])
+        self.leave(freeze, race.crowns, race.title, self.phase_bar)
+        sums = self.add(UnseenSums(run, self.theme, self.moments.freeze, self.field, readout), 0)
+        self.reveal(freeze.after(0.7).first(0.8), sums)
+        self.reveal(freeze.at(0.5), sums.share, sums.captions[0])
         self.hide(*sums.captions[1:])
 
-        self.deleted.to(1, delete.part(0.3, 0.98), steady)
+        self.deleted.to(1, delete.part(0.25, 0.8), steady)
+        self.fade(delete.at(0.2), 0, sums.share)
+        self.reveal(delete.at(0.3), sums.mystery)
+        self.fade(delete.part(0.25, 0.8), 0.45, sums.cells)
         self._recaption(sums, delete.at(0.3), 1)
+
+        self.fade(reveal.first(0.2), 0, sums.mystery)
+        self.fade(reveal.after(0.15).first(0.2), 1, sums.share, sums.cells)
+        self.drive(sums, sums.light, Track().to(1, reveal.part(0, 0.4), steady), self.swapped)
         self.poster_time = reveal.end
-        edge = sums.square.inset(-8)
-        glow = sums.shape(self.theme.restricted, 5).boxes(*edge.corners)
-        self.reveal(reveal.part(0, 0.6), glow)
+
         if control := self.beat("control"):
-            self.swapped.to(1, control.part(0.1, 0.5), steady).to(0, hindsight.part(0, 0.35), steady)
-            self._recaption(sums, control.at(0.1), 2)
-            self.leave(control, glow)
+            self.swapped.to(1, control.part(0.2, 0.6), steady).to(0, hindsight.part(0, 0.35), steady)
+            self._recaption(sums, control.at(0.2), 2)
             self._recaption(sums, hindsight.first(), 1)
-        self.fade(hindsight.at(0.5), 1 if phase_claims.keys_led_early(run) else 0, race.crowns)
+        if phase_claims.keys_led_early(run):
+            self.fade(hindsight.at(0.5), 1, race.crowns)
 
     def _recaption(self, sums: UnseenSums, during: Span, which: int) -> None:
         self.fade(during.part(0, 0.5), 0, *sums.captions)

@@ -19,8 +19,8 @@ class Cleanup(Replay):
         run_up = run.nearest(steps[first] - 0.6 * (steps[last] - steps[first]))
 
         with self.dive(title, "scores"):
-            self._shrink_the_weights(last)
-            self.replay(self.moments.phase("circuit formation")[0], first, decay)
+            self._shrink_the_weights(first, last)
+            self.train_to(steps[first] + 0.35 * (steps[last] - steps[first]), decay.part(0.05))
             self.train_to(steps[last], shed.part(0, 0.9))
 
         if inside := self.beat("inside"):
@@ -47,13 +47,13 @@ class Cleanup(Replay):
         self.fade(self.lead_out.first(), 0, outline)
         self.close(None)
 
-    def _shrink_the_weights(self, last: int) -> None:
+    def _shrink_the_weights(self, first: int, last: int) -> None:
         run = self.analysis
-        curve, bars = self.stage.columns(1, 1.25)
+        curve, bars = self.stage.columns(1.1, 1)
         if not run.has("ring"):
             curve = self.stage
         else:
-            race = self.add(Race(run, self.theme, bars, last), 0)
+            race = self.add(Race(run, self.theme, bars, (first, last)), 0)
             self.drive(race, race.run, self.step)
             self.hide(race.crowns, race.cut_off)
         self.chart(curve, ("sum_squared_weights" if run.has("weights") else "test_loss",), last)

@@ -54,23 +54,27 @@ class ClocksChapter(Journey):
         self.fade(curl.part(0.8, 0.95), 0, coil.near, coil.far)
         self.reveal(curl.part(0.93), self.add(clock, 0))
         self.hide(clock.ring, *clock.pointer)
+        for circle in (coil, clock):
+            self.move(circle, curl.part(0.7, 0.93), 0, 1.25)
         self.fade(curl.last(0.01), 0, coil)
 
     def _count(self, clock: Clock, hop: Span, laps: Span, first: Span, second: Span, total: Span) -> Hands:
         hands = self.add(Hands(clock, self.ledger), self.dial.centre)
-        self.move(clock, hop.first(0.7), self.dial.centre)
+        self.move(clock, hop.first(0.7), self.dial.centre, 1)
         self.reveal(hop.after(0.5).first(0.3), hands)
         hops = Track()
         for n, span in enumerate(hop.part(0.25, 0.98).split(len(hands.counts) - 1), 1):
             hops.to(n, span.part(0, 0.8))
-            self.reveal(span.part(0.5), hands.counts[n])
+            self.reveal(span.part(0.5), hands.counts[n], *hands.counted[n])
         # The hand is hidden for most of the count, since it would strobe.
         period = self.analysis.arithmetic.period
         hops.to(period - 2, laps.part(0.06, 0.4), glide).to(period, laps.part(0.45, 0.8), glide)
         self.fade(laps.part(0, 0.06), 0, hands.hand, hands.trail)
         self.fade(laps.part(0.4, 0.46), 1, hands.hand, hands.trail)
         self.leave(laps, *hands.counts[1:])
+        self.reveal(laps.first(0.3), *hands.tally)
         self.leave(first, hands.hand, hands.trail, hands.counts[0], *hands.tally)
+        self.leave(first, *(label for row in hands.counted for label in row))
 
         turns = Track().to(1, first.part(0.1, 0.8)), Track().to(1, second.part(0.1, 0.75))
         self.drive(hands, hands.turn, hops, *turns, Track().to(1, total.part(0.03, 0.42)))

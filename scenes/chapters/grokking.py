@@ -1,5 +1,7 @@
 """Training seen from outside: the table of right answers beside the accuracy curves."""
 
+import numpy as np
+
 from ...core.layout import Box
 from ...story import claims
 from ...story.warp import slow_start
@@ -41,7 +43,8 @@ class Grokking(Journey):
             self.train_to(steps[index], during, pace)
             furthest.to(float(steps[index]), during, pace)
         self.poster_time = leap.part(0.6).start
-        spot = chart.place(steps[at.grokked], run.measures.test_accuracy[at.grokked], steps[at.grokked])
+        quoted = run.story.grokking_step or steps[at.grokked]
+        spot = chart.place(quoted, np.interp(quoted, *run.curve("test_accuracy")), steps[at.grokked])
         ring = chart.shape(theme.accent, 5)
         self.drive(
             chart, lambda radius: ring.circles(spot, radius), Track(70.0).to(24, result.part(0.05, 0.6))
@@ -59,10 +62,8 @@ class Grokking(Journey):
         self.train_to((steps[at.fitted] + steps[at.stirring]) / 2, rewind.part(0, 0.7), ease)
         if claims.waits(run):
             self.leave(rewind, word)
-            start, end = (
-                chart.place(steps[at.fitted], 0, steps[-1]),
-                chart.place(steps[at.stirring], 1, steps[-1]),
-            )
+            start = chart.place(steps[at.fitted], 0, steps[-1])
+            end = chart.place(run.story.wait_end or 0, 1, steps[-1])
             band = chart.shape(theme.accent, opacity=0.16).boxes(start, end)
             mark = chart.label("?", complex(start + end) / 2 + 90j, theme.accent, 220, bold=True)
             self.reveal(rewind.at(0.3), band, mark)

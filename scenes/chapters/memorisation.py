@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...core.layout import Box
 from ...story import values
 from ...story.warp import slow_start
 from ...story.words import text
@@ -63,8 +64,8 @@ class Memorisation(Replay):
         answer, first, last = int(run.answers[a, b]), *self.moments.phase("memorisation")
         whole = run.twin_logits - run.twin_logits.mean(1, keepdims=True)
         votes = np.array([run.key_part(index, answer) for index in range(len(run.steps))])
-        boxes = self.square.inset(top=-20, bottom=-60).rows(2, 1, 2, gap=10)
-        gain = 0.42 * boxes[0].height / np.abs(whole[first : last + 1]).max()
+        boxes = Box(self.square.centre - 26j, self.square.width, self.stage.height - 40).rows(2, 1, 2, gap=10)
+        gain = 0.38 * boxes[0].height / np.abs(whole[first : last + 1]).max()
         rows = (
             (whole, theme.weights, text("memorisation.scores", sum=run.arithmetic.written(a, b)), 0.04),
             (votes, theme.restricted, text("memorisation.votes", clocks=values.clocks(run)), 0.4),

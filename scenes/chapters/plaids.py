@@ -15,7 +15,7 @@ from ..props.terrain import Bend, SameSum, ShapedLandscape
 from .journey import Journey
 
 MIDDLE = 0.5 + 0.5j
-FAR = 0.9
+FAR = 0.94
 """The flat plaid's size at first. The camera then draws nearer."""
 
 
@@ -24,22 +24,23 @@ class PlaidsChapter(Journey):
 
     def construct(self) -> None:
         run, at = self.analysis, self.moments
-        title, sort, lift, across, down, weave = self.beats("title sort lift across down weave")
-        bend, split, formula, stripe, wall = self.beats("bend split formula stripe wall")
+        title, sort, lift, bend, stripe, wall = self.beats("title sort lift bend stripe wall")
         self.neuron = run.neurons[at.lead_slot]
         self.ground = self.safe.inset(bottom=70)
         self.square = Box(self.ground.centre, self.ground.side, self.ground.side)
         # Once tilted, the landscape sinks to leave the top of the frame to the words.
-        self.sunk = self.safe.point((0, -0.2))
+        self.sunk = self.safe.point((0, -0.07))
         self.tilt, self.turn, self.near, self.focus = Track(), Track(), Track(FAR), Track(MIDDLE)
         self.caption: list[Mobject] = []
 
         self.open_on_map()
         with self.dive(title, f"neuron {self.neuron}", self.square.inset((1 - FAR) / 2 * self.square.side)):
             land = self._lay_out(sort, lift)
-            self._weave(land, across, down, weave)
+            if self.beat("weave"):
+                self._weave(land, *self.beats("across down weave"))
             self._bend(land, bend)
-            self._find_the_ridges(land, split, formula)
+            if self.beat("split"):
+                self._find_the_ridges(land, *self.beats("split formula"))
             if pool := self.beat("pool"):
                 self._pool(land, pool)
             self._walk_a_ridge(land, stripe, wall)
@@ -51,12 +52,12 @@ class PlaidsChapter(Journey):
         """Words in the top left corner, in place of the last beat's."""
         self.leave(beat, *self.caption)
         corner = self.safe.point(UL)
-        label = self.label(words, colour, 48, "left", bold=True, width=0.23 * self.safe.width)
+        label = self.label(words, colour, 48, "left", bold=True, width=0.31 * self.safe.width)
         self.caption = [self.enter(label, beat.after(0.3).first(), corner - 30j * label.line_count)]
         return label
 
     def _formula(self, during: Span, source: str, colours: dict[str, str]) -> Formula:
-        formula = Formula(self.theme, source, colours, 72, "right", 0.68 * self.safe.width)
+        formula = Formula(self.theme, source, colours, 72, "right", 0.66 * self.safe.width)
         return self.enter(formula, during, self.safe.point(UR) - 38j)
 
     def _lay_out(self, sort: Span, lift: Span) -> ShapedLandscape:
@@ -70,7 +71,7 @@ class PlaidsChapter(Journey):
         self.near.to(1, sort, glide)
         self.tilt.to(1, lift.part(0.25, 0.9))
         self.turn.to(28, lift.part(0.25), glide)
-        self.near.to(1.06, lift.part(0.25))
+        self.near.to(1.02, lift.part(0.25))
         self.move(land, lift.part(0.25), self.sunk)
         return land
 
@@ -137,6 +138,7 @@ class PlaidsChapter(Journey):
         counts, pools = run.pools(k)
         shares = [fourier.plaid_parts(run.arithmetic, pool, k)[1][2] for pool in pools]
         land.reshape(pools[0] / np.abs(pools[0]).max(), beat.part(0, 0.15))
+        land.water.to(0, beat.part(0, 0.15))
         first = len(land.shapes) - 1
         for pool, span in zip(pools[1:], beat.part(0.2, 0.8).split(len(pools) - 1), strict=True):
             land.reshape(pool / (np.abs(pool).max() or 1), span, steady)
@@ -169,6 +171,7 @@ class PlaidsChapter(Journey):
     def _flatten(self, land: ShapedLandscape, during: Span) -> None:
         """Back to our one neuron, as its tile on the wall shows it."""
         land.reshape_as_tile(during)
+        land.water.to(0, during)
         self.tilt.to(0, during)
         self.turn.to(0, during)
         self.near.to(1, during)

@@ -8,6 +8,7 @@ from ...core.layout import Box
 from ...story.words import text
 from ..engine.cues import Span, Track, glide
 from ..panels import Clocks, Curves, Landscape, Table
+from ..props.hands import with_face
 from .journey import ZOOM, Journey
 
 
@@ -18,7 +19,7 @@ class Replay(Journey):
         self.count_steps(self.lead_in, plate=True)
         self.phase_bar = self.mark_phases(title.last(0.3 * ZOOM))
         self.stage = self.safe.inset(top=64, bottom=96)
-        left, self.beside = self.stage.columns(1, 1.45, gap=36)
+        left, self.beside = self.stage.columns(1, 2.15, gap=30)
         side = left.inset(bottom=56).side
         self.square = Box(left.centre + 26j, side, side)
         return self.moments.phase(name)
@@ -47,7 +48,7 @@ class Replay(Journey):
         return land
 
     def clocks(self, box: Box, frequencies: Sequence[int]) -> Clocks:
-        run, (dials, note) = self.analysis, box.rows(6, 1, gap=8)
+        run, (dials, note) = self.analysis, box.rows(7.5, 1, gap=8)
         clocks = self.follow(
             Clocks(run, self.theme, dials.width, dials.height, frequencies), None, dials.centre
         )
@@ -57,6 +58,7 @@ class Replay(Journey):
             # Coloured by the hour where it belongs, even a rough clock shows its order.
             clock.dots.paint(self.theme.number_colours(ring.period)[ring.places * clock.k % ring.period])
             clock.dots.radius *= 1.3
+            with_face(clock)
         hindsight = text("circuit.directions", step=run.steps[run.reference])
         clocks.label(hindsight, note.centre - dials.centre, size=32, width=box.width)
         return clocks
@@ -64,7 +66,7 @@ class Replay(Journey):
     def look_inside(self, beat: Span, frequencies: Sequence[int]) -> tuple[Box, Clocks | None]:
         """The landscape beside these clocks, as far as the run has them. Returns the clocks' place too."""
         run = self.analysis
-        wide, narrow = self.stage.columns(1.7 if len(frequencies) == 1 else 1.15, 1, gap=20)
+        wide, narrow = self.stage.columns(1.5, 1, gap=20)
         has_clocks = run.has("keys", "embedding")
         if run.has("neurons"):
             self.landscape(wide, beat)

@@ -48,20 +48,32 @@ class Summary(Journey):
         self.add(chart.annotate(self.staging.notes)).ghosts()
         reached = Track(chart.first)
         self.drive(chart, chart.show, reached)
-        phases = run.story.phases[:3]
-        spans = told if len(phases) == 3 else told[0].through(told[-1]).split(len(phases))
-        for phase, span, box in zip(phases, spans, above.columns(*[1] * len(phases), gap=10), strict=True):
-            end = run.steps[at.settled] if phase is phases[-1] else phase.end
-            reached.to(self.stored(end), span.part(0, 0.9), slow_start if phase is phases[0] else glide)
-            name, picture, step = box.rows(1, 7, 0.8, gap=0)
-            ending = self.stored(phase.end)
+        stops = self._stops()
+        spans = told if len(stops) == 3 else told[0].through(told[-1]).split(len(stops))
+        boxes = above.columns(*[1] * len(stops), gap=10)
+        for (phase, step), span, box in zip(stops, spans, boxes, strict=True):
+            end = chart.last if box is boxes[-1] else step
+            reached.to(end, span.part(0, 0.9), slow_start if box is boxes[0] else glide)
+            name, picture, foot = box.rows(1, 7, 0.8, gap=0)
             card = (
-                self._portrait(picture, Track(ending)),
-                self.add(self.label(term(phase.name), theme.phase(phase.name), 52, bold=True), name.centre),
-                self.add(self.label(text("summary.at_step", step=int(ending)), theme.muted, 32), step.centre),
+                self._portrait(picture, Track(float(step))),
+                self.add(
+                    self.label(term(phase) if phase else "", theme.phase(phase), 52, bold=True), name.centre
+                ),
+                self.add(self.label(text("summary.at_step", step=step), theme.muted, 32), foot.centre),
             )
-            self.fade(self.lead_in, 0.45, *card)
+            self.fade(self.lead_in, 0.7, *card)
             self.fade(span.first(), 1, *card)
+
+    def _stops(self) -> list[tuple[str, int]]:
+        """Each phase with its last step. If the checkpoints show no phases, up to three unnamed steps."""
+        run, at = self.analysis, self.moments
+        ends = {phase.name: at.shown(phase.name) for phase in run.story.phases[:3]}
+        stops = [(name, int(run.steps[span[1]])) for name, span in ends.items() if span]
+        if len(stops) == len(ends) > 1:
+            return stops
+        indices = sorted({at.fitted, (at.fitted + at.settled) // 2, at.settled})
+        return [("", int(run.steps[index])) for index in indices]
 
     def _portrait(self, box: Box, step: Callable[[float], float]) -> Landscape | Table:
         run = self.analysis

@@ -13,7 +13,7 @@ from ..props.hours import Hours
 from ..props.lens import Lens
 from .journey import ZOOM, Journey
 
-FLOW = (0, 0.3, 0.45, 0.6, 0.8, 0.97)
+FLOW = (0.05, 0.3, 0.45, 0.6, 0.8, 0.97)
 """The shares of its beat at which the voice moves on from one stage of the network to the next."""
 
 
@@ -110,7 +110,7 @@ class Task(Journey):
 
     def _meet_the_network(self, square: Box, network: Span, flow: Span) -> None:
         run = self.analysis
-        lit = Track()
+        lit = Track(float(len(FLOW) - 1)).to(0, flow.part(0, FLOW[0]), steady)
         for stage, (start, end) in enumerate(pairwise(FLOW), 1):
             lit.to(stage, flow.part(start, end), steady)
         self.return_to_map(network.first(ZOOM), "table", square, lit)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...core.layout import Box, dial, spread
+from ...story.film_facts import median_miss
 from ...story.words import text
 from ..engine.marks import Label
 from ..panels import Clock
@@ -16,7 +17,8 @@ def _at(turn: np.ndarray | float) -> np.ndarray:
 def with_face(clock: Clock) -> Clock:
     """Put a disc behind its dots, and make its ring wide enough for a typical star to be seen inside."""
     clock.mark *= 0.8
-    clock.ring.circles(clock.answer, 0.08 * clock.radius + clock.mark)
+    miss = np.radians(median_miss(clock.analysis))
+    clock.ring.circles(clock.answer, np.clip(1.3 * miss, 0.08, 0.22) * clock.radius + clock.mark)
     clock.show(clock.analysis.steps[clock.analysis.reference])
     return clock.add_to_back(clock.shape(clock.theme.surface).circles(0, clock.radius))
 
@@ -51,7 +53,11 @@ class Hands(Panel):
             self.label(text("clocks.number"), self._cell(0, 0.72), size=40, align="right"),
             self.label(text("clocks.turn"), self._cell(1, 0.72), size=40, align="right"),
         ]
-        self.tally = self._row("", "", theme.ink, 0.48)
+        self.counted = [
+            self._row(self._reached(n), self._turn(n, self._degrees(n)), theme.ink, 0.5 - 0.22 * n)
+            for n in range(hops)
+        ]
+        self.tally = self._row("", "", theme.accent, 0.42 - 0.22 * hops)
         # b's angle takes up the rounding, so that the sum on screen adds up.
         first, last = self._degrees(counts[0]), self._degrees(counts[2])
         second = ring.direction * (last - first) % 360

@@ -42,7 +42,7 @@ class NetworkMap(Panel):
         self._painters = []
         if not analysis.has("logits"):
             return
-        widths = {"table": 3.2, "embedding": 2.3, "attention": 2.7, "neurons": 4.0, "scores": 3.1}
+        widths = {"table": 3.65, "embedding": 2.3, "attention": 2.7, "neurons": 4.0, "scores": 3.1}
         if not analysis.architecture.heads:
             del widths["attention"]
         columns = box.inset(bottom=NAME_HEIGHT + 14).columns(*widths.values(), gap=66)
@@ -78,7 +78,9 @@ class NetworkMap(Panel):
 
     def _add_table(self, column: Box) -> None:
         run, theme = self.analysis, self.theme
-        box = self._stations["table"] = Box(column.centre, column.side, column.side)
+        # Whole pixels to a cell keep the cells sharp.
+        side = column.side - column.side % run.modulus if column.side >= 3 * run.modulus else column.side
+        box = self._stations["table"] = Box(column.centre, side, side)
         table = Table(run, theme, box.side, axes=False)
         self.add(table.shift(self.anchor.place(box.centre)))
         self._cell = box.centre + table.position(*run.pair)

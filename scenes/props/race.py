@@ -14,20 +14,20 @@ MOST_NAMED = 12
 
 
 class Race(Panel):
-    """A bar for each frequency, on a scale fixed up to checkpoint `last`. It can shrink into `corner`."""
+    """A bar for each frequency, on one scale for the checkpoints `shown`. It can shrink into `corner`."""
 
     def __init__(
-        self, analysis: Analysis, theme: Theme, box: Box, last: int, corner: Box | None = None
+        self, analysis: Analysis, theme: Theme, box: Box, shown: tuple[int, int], corner: Box | None = None
     ) -> None:
         super().__init__(analysis, theme)
-        self.boxes = [room.inset(top=60, bottom=52) for room in (box, corner or box)]
-        self.heights = analysis.spectrum / analysis.spectrum[: last + 1].max()
+        self.boxes = box.inset(top=84, bottom=52), (corner or box).inset(top=24, bottom=48)
+        self.heights = np.minimum(analysis.spectrum / analysis.spectrum[shown[0] : shown[1] + 1].max(), 1)
         ks = np.arange(1, self.heights.shape[1] + 1)
         self.is_key, self.is_control = (
             np.isin(ks, analysis.key_frequencies),
             np.isin(ks, analysis.control_frequencies),
         )
-        self.ghosts, self.others = self.shape(theme.surface), self.shape(theme.muted, opacity=0.75)
+        self.ghosts, self.others = self.shape(theme.grid, opacity=0.6), self.shape(theme.muted, opacity=0.75)
         self.keys, self.controls = self.shape(theme.restricted), self.shape(theme.excluded)
         self.cut_off = self.shape(theme.accent, 3)
         self.crowns = self.shape(theme.accent)
@@ -60,7 +60,7 @@ class Race(Panel):
         self.crowns.circles((feet + whole)[ranked[:places]] + 20j, 9)
         level = whole[ranked[min(places, count - 1)]]
         self.cut_off.lines(box.point(DL) + level, box.point(DR) + level)
-        self.title.write(self.title.text, box.point(UL) + 44j)
+        self.title.write(self.title.text, box.point(UL) + 64j)
         if self.named:
             xs = spread([feet[k - 1].real for k, _ in self.named], 50, box.left - 4, box.right + 4)
             for (_, label), x in zip(self.named, xs, strict=True):

@@ -60,7 +60,7 @@ class Bend(Panel):
         self.half, self.outputs = half, outputs / (np.abs(outputs).max() or 1)
         self.shape(theme.grid, 3).lines([-half, -1j * half], [half, 1j * half])
         name = analysis.architecture.activation or text("plaids.bend")
-        self.label(name, half * (-0.12 + 0.8j), theme.ink, 44, "right", bold=True)
+        self.label(name, half * (0.12 - 0.5j), theme.ink, 44, "left", bold=True)
         self.below, self.above = self.shape(theme.negative[-2], 9), self.shape(theme.positive[-2], 9)
 
     def bend(self, share: float) -> None:

@@ -1,4 +1,4 @@
-"""The unseen sums, packed into a square, as the network answers them with and without some frequencies."""
+"""The unseen sums, packed together, as the network answers them with and without some frequencies."""
 
 import math
 
@@ -7,6 +7,7 @@ import numpy as np
 from ...analysis.results import Analysis
 from ...assets.theme import Theme, rgb
 from ...core.layout import Box
+from ...story import values
 from ...story.labels import percent
 from ...story.words import text
 from ..panels.panel import Panel
@@ -18,40 +19,46 @@ class UnseenSums(Panel):
     def __init__(self, analysis: Analysis, theme: Theme, index: int, box: Box, readout: Box) -> None:
         super().__init__(analysis, theme)
         tables = analysis.measures.right[index], *(analysis.filtered_right(index, c) for c in (False, True))
-        self.right = np.array([table.T[analysis.unaided.T] for table in tables], float)
+        self.right = np.array([table[analysis.unaided] for table in tables], float)
         count = self.right.shape[1]
-        self.across = math.ceil(math.sqrt(count))
-        self.square = Box(box.centre, box.side, box.side)
-        self.cells = self.heatmap(box.side, box.centre, cells=self.across)
-        # The change sweeps across with a ragged edge, in step with the bars that fall.
-        ragged = np.random.default_rng(0).random(count)
-        self.late = 0.65 * (np.arange(count) % self.across) / self.across + 0.35 * ragged
-        self.colours = np.array([rgb(colour) for colour in (theme.test, theme.restricted, theme.excluded)])
-
-        self.label(text("circuit.unseen", count=count), readout.point((0, 0.85)), size=40).squeeze(
-            readout.width
+        self.down = max(round(math.sqrt(count * box.height / box.width)), 1)
+        self.across = math.ceil(count / self.down)
+        self.cells = self.heatmap(complex(box.width, box.height), box.centre, cells=(self.across, self.down))
+        xs, ys = (
+            np.linspace(box.left, box.right, self.across + 1),
+            np.linspace(box.bottom, box.top, self.down + 1),
         )
-        self.share = self.label("", readout.point((0, 0.1)), theme.ink, 210, bold=True)
+        grout = self.shape(theme.background)
+        grout.boxes(
+            [*(xs - 1 + 1j * box.bottom), *(box.left + 1j * (ys - 1))],
+            [*(xs + 1 + 1j * box.top), *(box.right + 1j * (ys + 1))],
+        )
+        # The change spreads from the middle, with a ragged edge.
+        column, row = np.divmod(np.arange(count), self.down)
+        distance = np.hypot(column - self.across / 2, row - self.down / 2)
+        self.late = 0.7 * distance / distance.max() + 0.3 * np.random.default_rng(0).random(count)
+
+        stages = {"as_it_is": theme.test, "filtered": theme.restricted, "control": theme.excluded}
+        self.colours = np.array([rgb(colour) for colour in stages.values()])
+        number, words = readout.columns(1, 1.35, gap=24)
+        self.share = self.label("", number.centre, theme.ink, 170, bold=True)
+        self.mystery = self.label("?", number.centre, theme.ink, 170, bold=True)
+        unseen = text("circuit.unseen", count=count, sums=values.sums(analysis))
+        self.label(unseen, words.point((-1, -0.55)), size=32, align="left", width=words.width)
         self.captions = [
-            self.label(text(f"circuit.{name}"), readout.point((0, -0.75)), colour, 48, bold=True).squeeze(
-                readout.width
-            )
-            for name, colour in (
-                ("as_it_is", theme.test),
-                ("filtered", theme.restricted),
-                ("control", theme.excluded),
-            )
+            self.label(text(f"circuit.{name}"), words.point((-1, 0.4)), colour, 46, "left", True, words.width)
+            for name, colour in stages.items()
         ]
 
-    def light(self, deleted: float, swapped: float) -> None:
-        theme = self.theme
-        filtered, control = (np.clip(5 * share - 4 * self.late, 0, 1) for share in (deleted, swapped))
-        weights = np.array([1 - filtered, filtered * (1 - control), filtered * control]) * self.right
-        colours = np.tile(rgb(theme.background), (self.across**2, 1))
-        dark = rgb(theme.surface)
+    def light(self, filtered: float, swapped: float) -> None:
+        """The shares of the way to the filtered network, and from there to the control."""
+        kept, control = (np.clip(5 * share - 4 * self.late, 0, 1) for share in (filtered, swapped))
+        weights = np.array([1 - kept, kept * (1 - control), kept * control]) * self.right
+        colours = np.tile(rgb(self.theme.background), (self.across * self.down, 1))
+        dark = (rgb(self.theme.surface) + rgb(self.theme.grid)) / 2
         colours[: len(self.late)] = dark + weights.T @ (self.colours - dark)
-        self.cells.paint(colours.reshape(self.across, self.across, 3).transpose(1, 0, 2))
+        self.cells.paint(colours.reshape(self.across, self.down, 3))
         self.share.write(percent(weights.sum(0).mean()))
         self.share.rgba[:3] = (
-            np.array([1 - deleted, deleted * (1 - swapped), deleted * swapped]) @ self.colours
+            np.array([1 - filtered, filtered * (1 - swapped), filtered * swapped]) @ self.colours
         )

@@ -3,7 +3,7 @@
 import numpy as np
 from manim import DL, DOWN
 
-from ...analysis.results import Analysis
+from ...analysis.results import Analysis, nearest_index
 from ...assets.theme import Theme
 from ...core.layout import Box, round_ticks
 from ...story.labels import percent, whole
@@ -53,14 +53,16 @@ class WideningChart(Panel):
         feet = self.place(marks, 0, furthest)
         self.marks.lines(feet, feet - 10j)
         for i, tick in enumerate(self.ticks):
-            tick.write(whole(marks[i]), feet[i] - 34j) if i < len(marks) else tick.write("")
-        passed = run.steps[run.steps < furthest]
-        sparse = passed[:: len(passed) // MOST_POINTS + 1]
-        steps = np.unique([*passed[:40], *sparse, furthest])
+            if i < len(marks):
+                tick.write(whole(marks[i]), feet[i] - 34j)
+            else:
+                tick.write("")
         for name, (fill, line, dot, number) in self.curves.items():
-            values = getattr(run.measures, name)
-            corners = self.place(steps, np.interp(steps, run.steps, values), furthest)
+            known, values = run.curve(name)
+            passed = known[known < furthest]
+            steps = np.unique([*passed[:40], *passed[:: len(passed) // MOST_POINTS + 1], furthest])
+            corners = self.place(steps, np.interp(steps, known, values), furthest)
             line.path(corners)
             fill.path([*corners, *self.place(steps[[-1, 0]], 0, furthest), corners[0]])
-            dot.circles(self.place(step, np.interp(step, run.steps, values), furthest), 12)
-            number.write(percent(values[run.nearest(step)]))
+            dot.circles(self.place(step, np.interp(step, known, values), furthest), 12)
+            number.write(percent(values[nearest_index(known, step)]))

@@ -116,7 +116,9 @@ def test_each_chapter_leads_out_to_the_frame_that_the_next_leads_in_from(grokked
 def test_the_map_shows_the_real_network_and_the_sum_flows_through_it(grokked):
     drawn = painter(grokked, "task")
     flow = drawn.shot.cues.beats["flow"]
-    before, after = ({text for text, *_ in texts(drawn.pose(time))} for time in (flow.start, flow.end))
+    before, after = (
+        {text for text, *_ in texts(drawn.pose(time))} for time in (flow.part(0.5).start, flow.end)
+    )
     assert {"4 heads", "128 neurons", "64 values each", "31 answers", "ReLU"} <= before
     assert after - before == {str(grokked.answer)}
 
