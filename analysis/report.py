@@ -9,8 +9,6 @@ import numpy as np
 from .arrays import STANDARD_CURVES
 from .results import Analysis
 
-SCALARS = tuple(name for name in STANDARD_CURVES if not name.startswith(("filtered", "control", "unaided")))
-
 
 def as_json(analysis: Analysis) -> dict[str, Any]:
     settings, story, has_table = analysis.settings, analysis.story, analysis.has("logits")

@@ -93,6 +93,7 @@ MEASURES = {
         "unit",
         "readout",
         "How few frequencies the average neuron uses: 1 for a single one, and 1/n for n of equal power.",
+        label="neurons",
     ),
 }
 
