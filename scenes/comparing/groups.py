@@ -114,7 +114,10 @@ def _common_measure(runs: Sequence[Analysis]) -> str:
                 f"{run.folder} has a single checkpoint or no loss or accuracy, so there is no training to "
                 "play. Leave it out."
             )
-    raise UserError("These runs have no loss or accuracy in common. Log the same one in each.")
+    raise UserError(
+        "These runs have no loss or accuracy in common. Log the same one in each, and import all of them with "
+        "a split or all without."
+    )
 
 
 def _member(run: Analysis, name: str, measure: str) -> Member:
