@@ -115,7 +115,7 @@ def _common_measure(runs: Sequence[Analysis]) -> str:
                 "play. Leave it out."
             )
     raise UserError(
-        "These runs have no loss or accuracy in common. Log the same one in each, and import all of them with "
+        "These runs have no loss or accuracy in common. Log the same one in each, and import them all with "
         "a split or all without."
     )
 

@@ -48,7 +48,7 @@ def logged(tmp_path_factory):
         "test_acc": np.clip((steps - 900) / 300, 0, 1),
         "train_loss": np.exp(-steps / 150),
         "test_loss": np.where(steps < 1000, 8, 0.01),
-        "grad norm": np.sin(steps / 300),
+        "grad_norm": np.sin(steps / 300),
     }
     np.savetxt(
         folder / "log.csv",
@@ -107,7 +107,7 @@ def test_a_log_alone_gets_curves_and_is_told_why_it_gets_no_more(logged):
 
 def test_a_users_measure_is_a_loop_with_their_note(logged):
     words = last_words(logged, "curve-grad-norm", note=("1000: <b>{x}</b>",))
-    assert {"grad norm 0.37", "<b>{x}</b>", "−1"} <= set(words)
+    assert {"grad_norm 0.37", "<b>{x}</b>", "−1"} <= set(words)
     with pytest.raises(api.UserError, match="curve-grad-norm"):
         painter(logged, "curve-grad-nrom")
 
