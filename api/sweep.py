@@ -82,15 +82,17 @@ def sweep(
             stack.enter_context(FileLock(folder / ".sweep.lock", blocking=False))
         except Timeout:
             raise UserError(f"Another sweep is at work in {folder}. Wait for it, or stop it.") from None
-        if scheduler is None or not jobs:
-            grid.save(folder)
-            jobs = train_on_a_gpu(jobs, reporter)
-            batches = work_locally(attempt, jobs, threads)
-        else:
+        cluster = None
+        if scheduler is not None and jobs:
             check = partial(_check_worker, device, science_version())
-            batches = stack.enter_context(connect(scheduler, folder, check)).work(attempt, jobs, reporter)
+            cluster = stack.enter_context(connect(scheduler, folder, check))
         grid.save(folder)
         write_bytes(folder / TABLE, as_csv(list(trials.values())).encode())
+        if cluster:
+            batches = cluster.work(attempt, jobs, reporter)
+        else:
+            jobs = train_on_a_gpu(jobs, reporter)
+            batches = work_locally(attempt, jobs, threads)
         for trial in _follow(jobs, stack.enter_context(closing(batches)), reporter) if jobs else ():
             trials[trial.folder] = trial
             write_bytes(folder / TABLE, as_csv(list(trials.values())).encode())

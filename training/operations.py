@@ -285,10 +285,3 @@ class Arithmetic:
     def line_names(self) -> tuple[str, str, str, str]:
         result = self.written("a", "b") if self.has_rule else "a + b"
         return "a", "b", result, self._ring.other_way
-
-    @property
-    def multiplies(self) -> bool:
-        return self.is_logarithmic
-
-    def unwrapped(self, a: Any, b: Any) -> Any:
-        return self.table[a, b] + self.modulus * self.wraps(a, b)

@@ -68,9 +68,13 @@ class Trainer(ABC):
     def checkpoints(self) -> list[Arrays]:
         return self._copied(self.weights)
 
-    def states(self) -> list[Arrays]:
-        """All that `restore` needs to go on as if training had never stopped."""
-        return self._copied(self._state())
+    def snapshot(self) -> dict[str, Tensor]:
+        """A copy of the state that stays on the device, which is much quicker than `states`."""
+        return {name: tensor.detach().clone() for name, tensor in self._state().items()}
+
+    def states(self, snapshot: Mapping[str, Tensor] | None = None) -> list[Arrays]:
+        """All that `restore` needs to go on from now, or from a snapshot, as if training had not stopped."""
+        return self._copied(snapshot or self._state())
 
     def restore(self, step: int, states: Sequence[Arrays]) -> None:
         self.step, self._objective = step, None
@@ -89,7 +93,7 @@ class Trainer(ABC):
         }
 
     def _copied(self, tensors: Mapping[str, Tensor]) -> list[Arrays]:
-        return [{name: tensor.numpy(force=True).copy() for name, tensor in tensors.items()}]
+        return [{name: tensor.detach().to("cpu", copy=True).numpy() for name, tensor in tensors.items()}]
 
 
 def has_batches(settings: Settings, task: Task) -> bool:
