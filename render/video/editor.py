@@ -124,7 +124,9 @@ class Editor:
         if not cut or self.options.length is None:
             return {}
         usual = self._unstretched(cut, self._said, fps)
-        wanted = min(round(self.options.length * fps), round(MOST_STRETCH * usual.frames))
+        wanted = round(self.options.length * fps)
+        if wanted > MOST_STRETCH * usual.frames:
+            return {}
         lengths = [len(clip.frames) if clip.beats else 0 for clip in usual.clips]
         return dict(zip(cut, shared_out(max(wanted - usual.frames, 0), lengths), strict=True))
 

@@ -32,7 +32,7 @@ def filter_the_weights(board: ShortBoard) -> None:
     filtered, control = Track().to(1, keep_keys.part(0.2, 0.7), steady), Track()
     with board.act(whole, run.steps[max(board.moments.grokked, frozen)]):
         _show(board, frozen, filtered, control)
-    board.train_to(run.steps[frozen], freeze.after(0.5).part(0, 0.5))
+    board.train_to(run.steps[frozen], freeze.after(0.5).part(0, 0.65))
     board.announce(freeze, "freeze", "freeze_below")
     board.announce(keep_keys, "filter", "filter_below")
     if keep_others := board.beat("control"):

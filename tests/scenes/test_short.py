@@ -93,3 +93,8 @@ def test_an_upright_cut_is_written_with_its_beats_times(grokked, tmp_path):
     beats = json.loads(result.path.with_suffix(".beats.json").read_text(encoding="utf-8"))
     assert (beats[0]["beat"], beats[0]["start"], beats[-1]["end"]) == ("short.hook", 0, 20)
     assert not api.render(grokked, out=tmp_path, **options)[0].made
+
+
+def test_a_length_that_cannot_be_filled_leaves_the_film_as_it_is(memorised):
+    whole = renderer(memorised).timeline(["film"])
+    assert renderer(memorised, length=1000).timeline(["film"]).frames == whole.frames
