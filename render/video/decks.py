@@ -16,6 +16,11 @@ def files_in_folder(main: Path, slides: Sequence[str]) -> list[Path]:
     return files(main.parent, slides)
 
 
+def slides_beside(main: Path) -> list[Path]:
+    """The slides that are in a deck's folder now. The folder may hold other outputs too."""
+    return list(main.parent.glob("slide-*" if main.name == web_slides.PAGE else "*.png"))
+
+
 def write_deck(main: Path, deck: Deck, tags: Tags, scratch: Path, reporter: Reporter) -> None:
     if main.suffix == ".pptx":
         from .powerpoint import write_powerpoint

@@ -207,7 +207,7 @@ class VideoRenderer:
         """Slides that a deck no longer has, and captions that players would show over the new video."""
         main, run = files[0], self.analysis.folder
         if main.parent != out:
-            for path in set(main.parent.iterdir()) - set(files):
+            for path in set(decks.slides_beside(main)) - set(files):
                 withdraw(run, path)
         elif self.options.format == "mp4":
             for path in set(map(main.with_suffix, (*movie.SUBTITLES, movie.BEAT_TIMES))) - set(files):

@@ -118,11 +118,16 @@ def test_web_slides_follow_the_clicker_offline_and_show_the_words_to_the_speaker
     assert all(url.startswith(("file:", "data:", "about:")) for url in requests)
 
 
-def test_a_deck_that_shrinks_loses_its_old_slides_but_not_the_users_files(render):
+def test_a_deck_that_shrinks_loses_its_old_slides_and_nothing_else(grokked, render):
     folder = render("task.table", "table-loop", format="html", join="short-talk").parent
-    (folder / "mine.png").write_bytes(b"mine")
+    (folder / "slide-mine.png").write_bytes(b"mine")
+    api.render(grokked, "table-loop", out=folder, format="png", quality="draft")
     render("table-loop", format="html", join="short-talk")
-    assert sorted(file.name for file in folder.glob("*.png")) == ["mine.png", "slide-01-table-loop.png"]
+    assert sorted(file.name for file in folder.glob("*.png")) == [
+        "slide-01-table-loop.png",
+        "slide-mine.png",
+        "table-loop.still.png",
+    ]
 
 
 def test_stills_show_the_end_of_each_beat_and_compile_in_beamer(render):
