@@ -63,7 +63,7 @@ def from_state_dict(state: object, where: str, heads: int | None = None) -> Arra
     mask = tensors.pop("mask", None)
     # Only the row of `=` is read. TransformerLens 3 stores an empty mask.
     if mask is not None and mask.numel() and not (mask.shape == (POSITIONS,) * 2 and mask[-1].all()):
-        raise UserError(f"{where}: {KEYS['mask']} is not the causal mask over the three tokens `a b =`.")
+        raise UserError(f"{where}: {KEYS['mask']} is not the causal mask over `a b =`. {GIVE_MODEL}")
     tensors.pop("IGNORE", None)
     as_saved = {name: tuple(tensor.shape) for name, tensor in tensors.items()}
     if tensors["W_O"].ndim == 3:

@@ -25,6 +25,12 @@ def settle_by_answers(guesses: Guesses, scores: Scores, wants_split: bool) -> tu
     learnt = guesses.learnt_tables(scores)
     if not learnt and "operation" not in guesses.hints:
         _check_untrained(guesses, scores)
+    # With too small a modulus, the sums that do not wrap round would still look learnt.
+    if learnt and (share := scores.share_beyond_modulus()) > 0.5 / guesses.modulus:
+        raise UserError(
+            f"{guesses.name} answers {share:.0%} of the pairs with {guesses.modulus} or more, so its modulus "
+            f"is not {guesses.modulus}. Check --modulus."
+        )
     guess = guesses.on(learnt[0] if learnt else guesses.table)
     if wants_split:
         guess = _memorised_split(guesses, scores, guess) or _larger_split(guesses, scores, guess) or guess

@@ -4,6 +4,7 @@ A wrong split would ruin every measure without a sign. So the stated split must 
 not, or if none is stated, the usual ones are tried, and one is taken only if it clearly fits best.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from .loss_check import ROUGH, LossCheck
 from .splits import Guess
 
 CLEAR_LEAD = 5
+EXACT = 1e-4
 MOST_LISTED = 5
 
 
@@ -30,6 +32,25 @@ class Match(NamedTuple):
 
 def settle_by_log(guesses: Guesses, check: LossCheck) -> tuple[Guess, str]:
     """The guess that the log bears out, and a note for the user."""
+    if guesses.stated and (rounded := _rounded_up(guesses.stated, guesses, check)):
+        return rounded, f"The weights reproduce the {check.subject}."
+    guess, note = _best_guess(guesses, check)
+    return _rounded_up(guess, guesses, check) or guess, note
+
+
+def _rounded_up(guess: Guess, guesses: Guesses, check: LossCheck) -> Guess | None:
+    """The guess with one more training pair, if only that gives the log to its last digits.
+
+    The paper's code rounds the number of training pairs down, and other programs round it to the nearest.
+    """
+    if guesses.has_stored_split:
+        return None
+    one_more = replace(guess, split=replace(guess.split, cut=guess.split.cut + 1))
+    error, error_with_one_more = check.exact_errors([guess, one_more])
+    return one_more if error_with_one_more < min(EXACT, error / 10) else None
+
+
+def _best_guess(guesses: Guesses, check: LossCheck) -> tuple[Guess, str]:
     stated = guesses.stated
     own = Match(stated, check.doubts([stated])[0]) if stated else None
     if own and own.doubt <= CLEAR_LEAD:

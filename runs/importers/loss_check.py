@@ -127,6 +127,15 @@ class LossCheck:
         finest = np.array([[0.003 if loss.is_exact else 0.5] for loss in self.logged])
         return np.where(misses.max(0) <= 1, np.maximum(misses / finest, 1).prod(0), np.inf)
 
+    def exact_errors(self, family: Sequence[Guess]) -> np.ndarray:
+        """[guess]: its worst relative error on the losses that were logged exactly. Infinite if none was."""
+        errors = [
+            np.abs(found / logged.value - 1)
+            for logged, found in zip(self.logged, self.recomputed(family), strict=True)
+            if logged.is_exact
+        ]
+        return np.max(errors, axis=0) if errors else np.full(len(family), np.inf)
+
     def agrees(self, guess: Guess, tolerance: float = CLOSE, minibatches: bool = False) -> bool:
         return bool(self.doubts([guess], tolerance, minibatches)[0] < np.inf)
 

@@ -37,6 +37,12 @@ class Scores:
         p = self.network.modulus
         return self._by_step(lambda outputs, pairs: outputs[:, :p].argmax(1))
 
+    def share_beyond_modulus(self) -> float:
+        """Of the pairs for which the last checkpoint's largest output is not one of the p answers."""
+        p = self.network.modulus
+        is_beyond = self._by_step(lambda outputs, pairs: outputs.argmax(1) >= p, [max(self.checkpoints)])
+        return float(is_beyond[max(self.checkpoints)].mean())
+
     def right(self, table: Task) -> dict[int, np.ndarray]:
         """By step: whether each pair is answered correctly."""
         return {step: guesses == table.answers for step, guesses in self.guesses.items()}
@@ -53,12 +59,14 @@ class Scores:
             lambda outputs, pairs: ways(outputs.double(), right[pairs], self.network.modulus)
         )
 
-    def _by_step(self, score: Callable[[Tensor, np.ndarray], Tensor]) -> dict[int, np.ndarray]:
+    def _by_step(
+        self, score: Callable[[Tensor, np.ndarray], Tensor], steps: Sequence[int] = ()
+    ) -> dict[int, np.ndarray]:
         count = self.network.modulus**2
         blocks = np.array_split(np.arange(count), count // PAIRS_PER_PASS + 1)
         found = {}
-        for step, read in self.checkpoints.items():
-            checkpoint = self.network.load(read())
+        for step in steps or self.checkpoints:
+            checkpoint = self.network.load(self.checkpoints[step]())
             parts = [score(checkpoint.forward(pairs, neurons=False).outputs, pairs) for pairs in blocks]
             found[step] = torch.cat(parts, dim=-1).numpy()
         return found

@@ -51,7 +51,8 @@ class OnPairs(nn.Module):
     @property
     def is_exact(self) -> bool:
         """A GPU may round float32 products to TF32, and a CPU may be told to round them to bfloat16."""
-        return self.device.type == "cpu" and torch.backends.mkldnn.matmul.fp32_precision != "bf16"
+        on_cpu = torch.backends.mkldnn.matmul.fp32_precision  # type: ignore[attr-defined]
+        return self.device.type == "cpu" and on_cpu != "bf16"
 
     def forward(self, a: Tensor, b: Tensor) -> Tensor:
         return read_logits(self.model, a, b, self.modulus, self.logits)

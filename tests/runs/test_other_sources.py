@@ -10,6 +10,8 @@ from grokfilm.api import UserError
 from grokfilm.runs.importers.hub import Address
 from grokfilm.runs.importers.pair_files import read_pairs
 from grokfilm.runs.layouts import as_transformer_lens_4
+from grokfilm.training.models.paper import PaperModel, textbook_loss, tokens_of
+from grokfilm.training.task import Task
 from grokfilm.training.user_model import UserModel
 
 SPLIT = {"split_seed": SEED, "train_fraction": FRACTION}
@@ -22,6 +24,15 @@ def Model():
 
 def logits(model, a, b):
     return model(torch.stack([a, b], 1))
+"""
+LOOKUP = """
+import torch
+
+def Model():
+    return torch.nn.Embedding(19 * 19, 19)
+
+def logits(model, a, b):
+    return model(19 * a + b)
 """
 
 
@@ -129,6 +140,26 @@ def test_a_source_with_no_split_gets_the_measures_over_all_pairs(from_files):
     assert not api.analyse(run.folder).has("split")
     with_log = {"a.pt": {"model": lost.paper(100), "step": 100, "test_loss": 99.0}}
     assert not from_files(with_log, "other", split="none")[0].has_split
+
+
+def test_a_split_that_was_rounded_up_is_found_to_the_pair(from_files):
+    made = history()
+    train = Task.shuffled(P, (len(made.task.train) + 1.5) / P**2, SEED).train
+    model, losses = PaperModel(made.weights[20]).requires_grad_(False), {}
+    for name, pairs in {"train_loss": train, "test_loss": np.setdiff1d(np.arange(P * P), train)}.items():
+        losses[name] = textbook_loss(
+            model, tokens_of(pairs, P), torch.tensor(made.task.answers[pairs])
+        ).item()
+    run, _ = from_files({"a.pt": {"model": made.paper(20), "step": 20, **losses}}, **SPLIT)
+    assert sorted(run.task.train) == sorted(train)
+
+
+def test_too_small_a_modulus_is_refused(tmp_path, from_files):
+    (tmp_path / "model.py").write_text(LOOKUP)
+    a, b = np.indices((19, 19))
+    files = {"a.pt": {"weight": torch.eye(19)[((a + b) % 19).ravel()]}}
+    with pytest.raises(UserError, match="its modulus is not 17"):
+        from_files(files, model=f"{tmp_path}/model.py:Model", modulus=17)
 
 
 def test_an_unknown_task_is_never_taken_for_addition(tmp_path, from_files):
