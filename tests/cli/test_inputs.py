@@ -150,16 +150,16 @@ def test_make_hears_the_recordings_before_training(saved, tmp_path):
             raise InterruptedError(message)
 
     words = {
-        "task.clock": "Always.",
+        "task.title": "Always.",
         "task.add": "{% if grokked %}Maybe.{% endif %}",
         "clocks.count": "Maybe.",
     }
     own = saved("".join(f"[{name}]\n{words.get(name, '')}\n" for name in said(None)))
     options = VideoOptions(script=own, voice=tmp_path)
     for name, sound, error, message in (
-        ("tsak.clock.wav", TONE, UserError, r"for task.clock\. Is tsak.clock.wav meant for task.clock"),
-        ("Task clock.wav", 0 * TONE, UserError, "is silent"),
-        ("Task clock.wav", TONE, InterruptedError, r"may need recordings for task.add, clocks.count\."),
+        ("tsak.title.wav", TONE, UserError, r"for task.title\. Is tsak.title.wav meant for task.title"),
+        ("Task title.wav", 0 * TONE, UserError, "is silent"),
+        ("Task title.wav", TONE, InterruptedError, r"may need recordings for task.add, clocks.count\."),
     ):
         wavfile.write(tmp_path / name, 8000, sound)
         with pytest.raises(error, match=message):

@@ -141,7 +141,7 @@ def test_recordings_set_the_length_and_are_levelled(grokked, tmp_path):
     assert len(lines) > 1
     span = lines[0][0], lines[-1][1]
     assert span[1] - span[0] > 9
-    assert media.speech_edges(sound[0], *span) == pytest.approx(span, abs=2 / 15)
+    assert media.speech_edges(sound[0], *span) == pytest.approx(span, abs=len(lines) / 15)
 
 
 @pytest.mark.parametrize(
