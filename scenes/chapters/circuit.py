@@ -92,23 +92,24 @@ class Circuit(Replay):
         self.leave(freeze, race.crowns, race.title, self.phase_bar)
         sums = self.add(UnseenSums(run, self.theme, self.moments.freeze, self.field, readout), 0)
         self.reveal(freeze.after(0.7).first(0.8), sums)
-        self.reveal(freeze.at(0.5), sums.share, sums.captions[0])
+        self.reveal(freeze.at(0.4), sums.captions[0])
+        self.reveal(freeze.at(0.62), sums.share)
         self.hide(*sums.captions[1:])
 
-        self.deleted.to(1, delete.part(0.25, 0.8), steady)
-        self.fade(delete.at(0.2), 0, sums.share)
-        self.reveal(delete.at(0.3), sums.mystery)
+        self.deleted.to(1, delete.part(0.15, 0.8), steady)
+        self.fade(delete.first(), 0, sums.share, sums.captions[0])
+        self.reveal(delete.at(0.12), sums.mystery)
         self.fade(delete.part(0.25, 0.8), 0.45, sums.cells)
         self._recaption(sums, delete.at(0.3), 1)
 
         self.fade(reveal.first(0.2), 0, sums.mystery)
         self.fade(reveal.after(0.15).first(0.2), 1, sums.share, sums.cells)
-        self.drive(sums, sums.light, Track().to(1, reveal.part(0, 0.4), steady), self.swapped)
+        self.drive(sums, sums.light, Track().to(1, reveal.part(0, 0.5), steady), self.swapped)
         self.poster_time = reveal.end
 
         if control := self.beat("control"):
-            self.swapped.to(1, control.part(0.2, 0.6), steady).to(0, hindsight.part(0, 0.35), steady)
-            self._recaption(sums, control.at(0.2), 2)
+            self.swapped.to(1, control.part(0.08, 0.6), steady).to(0, hindsight.part(0, 0.35), steady)
+            self._recaption(sums, control.at(0.08), 2)
             self._recaption(sums, hindsight.first(), 1)
         if phase_claims.keys_led_early(run):
             self.fade(hindsight.at(0.5), 1, race.crowns)

@@ -29,7 +29,7 @@ class Cleanup(Replay):
                 wall = self.follow(
                     Wall(run, self.theme, self.stage.width, self.stage.height), None, self.stage.centre
                 )
-                self.replay(run_up, last, inside)
+                self.replay(run_up, run.nearest_sampled(steps[last]), inside)
                 self.poster_time = inside.end
             self._raise_a_tile(wall, smooth)
             self.fade(smooth.first(), 0, self.phase_bar)

@@ -32,6 +32,10 @@ class Opening(Journey):
             self._train(title, order, question)
         self.close("neurons" if run.has("neurons") else "table", self.frame)
 
+    def stored(self, step: float) -> float:
+        """The wall is measured at only some of the checkpoints."""
+        return float(self.analysis.steps[self.analysis.nearest_sampled(step)])
+
     def _train(self, title: Span, order: Span, question: Span) -> None:
         run, at, steps = self.analysis, self.moments, self.analysis.steps
         # Untrained neurons hardly fire, and the first frame is the poster.

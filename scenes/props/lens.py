@@ -34,7 +34,7 @@ class Lens(Panel):
             self.label(str(j), centre(across[0] - 0.62, j), theme.second, 36, "right", bold=j == b)
         for i in across:
             for j in down[analysis.arithmetic.present[i, down]]:
-                self._add_cell(centre(i, j), analysis.answers[i, j], analysis.trained[i, j])
+                self._add_cell(centre(i, j), int(analysis.answers[i, j]), bool(analysis.trained[i, j]))
         shown = int(analysis.trained.sum())
         hidden = int(analysis.arithmetic.present.sum()) - shown
         left, right = (self.window.point((side, -1)) - 48j for side in (-1, 1))

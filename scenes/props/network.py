@@ -37,7 +37,7 @@ class NetworkMap(Panel):
     def __init__(self, analysis: Analysis, theme: Theme, box: Box) -> None:
         super().__init__(analysis, theme)
         self.names: list[Label] = []
-        self.numbers: list[Label] = []
+        self.numbers: list[Shape] = []
         self._stations = {"all": box}
         self._painters = []
         if not analysis.has("logits"):
@@ -186,7 +186,7 @@ class NetworkMap(Panel):
         for dots, colour in zip(shades[1:], ramp(theme.positive, SHADES + 2)[3:], strict=True):
             dots.rgba[:3] = colour
         limit = np.quantile(np.abs(run.flow.neurons[run.reference]), 0.97) or 1
-        late = (centres.real - column.left) / column.width
+        late = (np.real(centres) - column.left) / column.width
 
         def paint(step: float, lit: np.ndarray) -> None:
             firing = self.blend(run.flow.neurons, step)[shown].clip(0) * np.clip(2 * lit[2] - late, 0, 1)
@@ -212,8 +212,9 @@ class NetworkMap(Panel):
         source = self._columns["neurons"]
         self._add_feed(theme.muted, 3, source.point(RIGHT), feet.mean(), source.height, column.height, 0.08)
         bars, best = self.shape(theme.weights), self.shape(theme.accent)
+        halo = self.shape(theme.background, 12)
         guess = self.label("", 0, theme.accent, 80, "right", bold=True)
-        self.numbers.append(guess)
+        self.numbers += [halo, guess]
         self._name("scores", text("network.scores"), text("network.answers", count=p))
 
         def paint(step: float, lit: np.ndarray) -> None:
@@ -223,6 +224,7 @@ class NetworkMap(Panel):
             best.boxes(feet[top] - 0.5j * pitch, ends[top] + 0.5j * pitch)
             towards_middle = 48 if ends[top].imag < column.centre.imag else -48
             guess.write(str(top), complex(column.right, ends[top].imag + towards_middle))
+            halo.points, halo.is_straight, halo.rgba[3] = guess.points, False, lit[3] ** 4
             colour = rgb(theme.accent if top == run.answer else theme.muted)
             best.rgba[:] = guess.rgba[:] = (*colour, lit[3] ** 4)
 

@@ -98,5 +98,6 @@ class SameSum(Panel):
         stop = self.line[int(round(share * STOPS) / STOPS * (len(self.line) - 1))]
         self.halo.circles(places[stop], 28)
         self.marker.circles(places[stop], 28)
-        self.sum.write(self.analysis.arithmetic.written(*self.pairs[stop], self.analysis.answer))
+        a, b = self.pairs[stop]
+        self.sum.write(self.analysis.arithmetic.written(a, b, self.analysis.answer))
         self.plate.boxes(self.corner, self.corner + self.sum.span + 48 - 120j)

@@ -61,7 +61,7 @@ class Ballot(Panel):
         finished = self.scores.series[run.reference]
         self.scores.put(finished / np.abs(finished).max() * (1 - begun))
         flown = np.array([ease(x) for x in np.clip(2 * share - run.arithmetic.places / run.modulus, 0, 1)])
-        self.fliers.put(mix(self.homes, self.tips, flown), np.minimum(5 * flown, 1))
+        self.fliers.put(self.homes + (self.tips - self.homes) * flown, np.minimum(5 * flown, 1))
         self.votes.put(self.strength * np.clip(5 * flown - 4, 0, 1))
         if self.clock:
             self.clock.dots.put(self.clock.places[run.reference], 1 + 0.7 * begun * self.strength)
@@ -161,7 +161,7 @@ class VoteStack(Panel):
         return Row(self.shape(colour), self.shape(self.theme.accent), label)
 
     def _put(self, row: Row, feet: np.ndarray, heights: np.ndarray) -> None:
-        answer, half = self.analysis.answer, 0.4 * np.ptp(feet.real) / (len(feet) - 1)
+        answer, half = self.analysis.answer, 0.4 * np.ptp(np.real(feet)) / (len(feet) - 1)
         corners, opposite = feet - half, feet + 1j * heights + half
         row.bars.boxes(np.delete(corners, answer), np.delete(opposite, answer))
         row.right_answer.boxes(corners[answer], opposite[answer])
