@@ -14,7 +14,7 @@ from ..analysis.phases import Outcome, Story
 from ..analysis.results import Analysis, Logged
 from ..assets.theme import Theme
 from ..core.freshness import digest
-from . import wording
+from . import claims, wording
 from .curves import wheel_colour
 from .estimates import Estimate, estimate
 from .notes import Note, notes_of
@@ -48,6 +48,8 @@ class Member:
     """The last step of which anything is known."""
     curves: Mapping[str, Logged]
     story: Story
+    relapses: bool
+    """It generalised, and then ended well short of that."""
     notes: Sequence[Note]
     highest_frequency: int
     strengths: Mapping[int, float]
@@ -78,6 +80,7 @@ class Member:
             last=max(int(curve.steps[-1]) for curve in curves.values()),
             curves=curves,
             story=run.story,
+            relapses=claims.relapses(run),
             notes=notes_of(run),
             highest_frequency=run.arithmetic.period // 2 if run.key_frequencies else 0,
             strengths={k: float(run.spectrum[run.reference, k - 1]) for k in run.key_frequencies},

@@ -63,6 +63,7 @@ def outcomes(cohort: Cohort) -> str:
     counts = Counter(member.story.outcome for member in members)
     told = listed(f"{counts[outcome]} {outcome.value}" for outcome in Outcome if counts[outcome])
     early = sum(m.last < (m.stated["steps"] or 0) and not m.stated["until_settled"] for m in members)
+    relapsed = sum(member.relapses for member in members)
     chosen = [
         f"{settings.axis_name(name)} "
         + " or ".join(settings.value_alone(name, v) for v in cohort.values(name))
@@ -76,6 +77,7 @@ def outcomes(cohort: Cohort) -> str:
         f"The recipes also differ in {listed(others)}." if others else "",
         "Runs that are not known to share a recipe are shown apart." if "run" in cohort.varied else "",
         f"Outcomes after {steps(dated)} steps: {told}." if dated else f"Outcomes: {told}.",
+        f"{count(relapsed, 'run')} reached 99% test accuracy and ended below 90%." if relapsed else "",
         f"{count(early, 'run')} failed or stopped before the steps asked for." if early else "",
         f"Not shown, having no checkpoints to analyse: {count(cohort.missing, 'more run')}."
         if cohort.missing

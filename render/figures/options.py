@@ -51,7 +51,7 @@ class FigureOptions:
     """A length such as 1.8in. By default it follows from the content, and fits the venue's page."""
     font: str | None = None
     """venue to match the paper's text; times; sans; an installed family; or a font file."""
-    phases: str | bool = "bands"
+    phases: str = "bands"
     """How curves show the phases: bands, lines or none."""
     spelling: str = "british"
     """british or american."""
