@@ -17,6 +17,7 @@ KEEPING = {M_TRIM_THRESHOLD: 2**30, M_MMAP_MAX: 0, M_ARENA_MAX: 1}
 # Where glibc's own adjustment ends up once it has seen a large array.
 USUAL = {M_TRIM_THRESHOLD: 2**26, M_MMAP_THRESHOLD: 2**25, M_MMAP_MAX: 65536}
 HUGE_HEAP = 2**29
+LARGE_BLOCK = 30 * 2**20
 
 _process_is_ours = threading.Event()
 
@@ -30,6 +31,9 @@ def claim_process() -> None:
 def keeping_freed_memory() -> Iterator[None]:
     """glibc hands freed megabytes back at once, and faulting them in again is a fifth of a step."""
     if not _process_is_ours.is_set() or platform.libc_ver()[0] != "glibc":
+        # Left to itself, glibc keeps more once it has seen a large block come and go. This one is never
+        # touched, so it costs nothing.
+        bytes(LARGE_BLOCK)
         yield
         return
     libc = ctypes.CDLL(None)
