@@ -2,6 +2,7 @@
 
 from ..core.errors import UserError, check_range
 from ..runs.run import Run
+from ..training.operations import Arithmetic
 from .choices import Choices
 from .frequencies import MAX_CLOCKS
 from .needs import first_cause
@@ -12,13 +13,17 @@ NEEDS = {"sum": "logits", "neurons": "neurons", "frequencies": "ring", "referenc
 
 
 def check_choices(choices: Choices, run: Run) -> None:
-    table, last, parts = run.task.arithmetic, max(run.settings.steps, run.step), parts_of(run)
+    parts = parts_of(run)
     for name, need in NEEDS.items():
         if getattr(choices, name) is not None and need not in parts:
             raise UserError(f"Leave out {name}: {first_cause(need, parts)}.")
+    check_ranges(choices, run.task.arithmetic, run.architecture.neurons, max(run.settings.steps, run.step))
+
+
+def check_ranges(choices: Choices, table: Arithmetic, neurons: int, last: int) -> None:
     lists = {
         "sum": (choices.sum, 2, 2, 0, table.modulus - 1),
-        "neurons": (choices.neurons, 1, MAX_NEURONS, 0, run.architecture.neurons - 1),
+        "neurons": (choices.neurons, 1, MAX_NEURONS, 0, neurons - 1),
         "frequencies": (choices.frequencies, 1, MAX_CLOCKS, 1, table.period // 2 if table.has_ring else 0),
         "boundaries": (choices.boundaries, 1, 3, 1, last),
     }

@@ -20,9 +20,9 @@ from ..training.settings import TrainOptions
 from .arguments import Folder, RunLike, field_names, folder_of, options_and_choices
 from .explore import PAGE, explore
 from .figures import figure
-from .rehearsal import rehearse
+from .rehearsal import file_names, rehearse
 from .render import render
-from .requests import remembered
+from .requests import Request, remembered
 from .stages import DEFAULT_RUN, analyse, locked
 from .update import is_kept_up_to_date, note_stale, repeat
 
@@ -54,26 +54,28 @@ def make(
     asked = (asdict(options) if options else {}) | {k: v for k, v in given.items() if k not in settings}
 
     intended = plan(run, Path(config) if config else None, settings, overwrite)
-    kept = _options_of(run, f"videos/{FILM}.mp4")
-    film = {name: value for name, value in kept.items() if name not in NOT_FOR_THE_FILM} | asked
-    film_options = options_and_choices(run, USUAL, BY_RULE, film)[0]
+    earlier = _request_for(run, _video_file(run, FILM, asked))
+    kept = {k: v for k, v in earlier.keywords_in(run).items() if k not in NOT_FOR_THE_FILM}
+    names = earlier.names_in(run) if "join" in kept else [FILM]
     if intended.has_work:
         with _remembering(run, kept.keys() - asked.keys()):
-            rehearse(run, film_options, reporter)
+            rehearse(run, options_and_choices(run, USUAL, BY_RULE, kept | asked)[0], reporter, names)
     intended.carry_out(reporter)
 
     with locked(run, reporter):
         analysis = analyse(run, reporter=reporter)
-        with _remembering(run, kept.keys() - asked.keys()):
-            results: list[Result] = [*render(run, FILM, reporter=reporter, **film)]
+        results: list[Result] = []
+        if not earlier.runs_code or ("chapter" in asked and "join" not in kept):
+            with _remembering(run, kept.keys() - asked.keys()):
+                results += render(run, *names, reporter=reporter, **kept | asked)
         if SCENES["overview"].suits(analysis):
-            gif = _options_of(run, "videos/overview.gif") | _for_the_gif(asked)
-            results += render(run, "overview", reporter=reporter, **gif)
+            results += _overview(run, asked, reporter)
         if not Subject(analysis, FOR_A_PAPER).obstacle("progress"):
             results += _progress_figure(run, reporter)
-        results.append(explore(run, reporter=reporter, **_options_of(run, PAGE)))
-        for request in filter(is_kept_up_to_date, remembered(run)):
-            results += repeat(run, request, reporter, [name_within(run, result.path) for result in results])
+        results.append(explore(run, reporter=reporter, **_request_for(run, PAGE).keywords_in(run)))
+        for request in remembered(run):
+            if is_kept_up_to_date(run, request):
+                results += repeat(run, request, reporter, [name_within(run, each.path) for each in results])
         note_stale(run, analysis.identity, reporter)
     return Results(results)
 
@@ -92,21 +94,30 @@ def _remembering(run: Path, options: Collection[str]) -> Iterator[None]:
         ) from None
 
 
-def _options_of(run: Path, file: str) -> dict[str, Any]:
-    return next((request.keywords_in(run) for request in remembered(run) if file in request.files), {})
+def _request_for(run: Path, file: str) -> Request:
+    return next((request for request in remembered(run) if file in request.files), Request(""))
 
 
-def _for_the_gif(asked: Mapping[str, Any]) -> dict[str, Any]:
-    options = {name: value for name, value in asked.items() if name in SHARED_WITH_GIF}
-    if "quality" in asked:
-        options["quality"] = "draft" if asked["quality"] == "draft" else None
-    return options | {"format": "gif"}
+def _video_file(run: Path, scene: str, asked: Mapping[str, Any]) -> str:
+    """Another language or length gets a file of its own, which remembers its own options."""
+    return f"videos/{file_names([scene], options_and_choices(run, USUAL, BY_RULE, asked)[0])[0]}"
+
+
+def _overview(run: Path, for_the_film: Mapping[str, Any], reporter: Reporter) -> list[Result]:
+    asked = {name: value for name, value in for_the_film.items() if name in SHARED_WITH_GIF}
+    asked["format"] = "gif"
+    if "quality" in for_the_film:
+        asked["quality"] = "draft" if for_the_film["quality"] == "draft" else None
+    earlier = _request_for(run, _video_file(run, "overview", asked))
+    if earlier.runs_code or "join" in earlier.keywords:
+        return []
+    return render(run, "overview", reporter=reporter, **earlier.keywords_in(run) | asked)
 
 
 def _progress_figure(run: Path, reporter: Reporter) -> list[Result]:
     """If it was asked for with other figures, its options may be valid only beside them."""
     name = "figures/progress.pdf"
-    for request in remembered(run):
-        if name in request.files and (run / name).exists():
-            return repeat(run, request, reporter, done=set(request.files) - {name})
+    earlier = _request_for(run, name)
+    if earlier.files and (run / name).exists():
+        return repeat(run, earlier, reporter, done=set(earlier.files) - {name})
     return figure(run, "progress", reporter=reporter)

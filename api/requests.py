@@ -34,6 +34,11 @@ class Request:
     shows: str = ""
     """Stands for the run as it then was."""
 
+    @property
+    def runs_code(self) -> bool:
+        """Whether it has a chapter from a Python file. A run may come from anyone, so `make` runs none."""
+        return bool(self.keywords.get("chapter")) or any(".py" in name for name in self.names)
+
     def keywords_in(self, run: Path) -> dict[str, Any]:
         return {
             name: found_from(run, name, value) if name in FILE_OPTIONS else with_tuples(value)

@@ -50,20 +50,21 @@ def sweep(
     workers: int | None = None,
     scheduler: str | None = None,
     dry_run: bool = False,
+    whole_grid: bool = False,
     reporter: Reporter = AUTOMATIC,
     **settings: Unpack[GridOptions],
 ) -> Sweep:
     """Train and analyse every combination of the settings' values that `folder` does not hold yet.
 
-    Settings that are not given keep the values of the folder's last sweep. A run that fails raises
-    nothing: see `Sweep.failed`. With `dry_run`, the grid is checked and nothing is written.
+    Settings that are not given keep the values of the folder's last sweep, unless `whole_grid` is set.
+    A run that fails raises nothing: see `Sweep.failed`. With `dry_run`, nothing is trained or written.
     """
     folder = user_path(folder)
     if scheduler is not None and workers is not None:
         raise UserError("workers counts local processes, and a scheduler brings its own. Give one of them.")
     asked, files = take_files(gather_options(Path(config) if config else None, settings))
     device = asked.pop("device", "auto")
-    grid = _grid(folder, with_preset(asked))
+    grid = _grid(folder, with_preset(asked), whole_grid)
     recipes = _recipes(folder.absolute(), grid, is_local=scheduler is None)
     plans = [_plan(run, recipe, device, files) for run, recipe in recipes.items()]
     trials = {intended.folder: recall(intended) for intended in plans}
@@ -99,7 +100,7 @@ def sweep(
     return Sweep(folder / TABLE, grid.swept, list(trials.values()))
 
 
-def _grid(folder: Path, asked: dict[str, object]) -> Grid:
+def _grid(folder: Path, asked: dict[str, object], whole_grid: bool) -> Grid:
     if folder.is_file() or (folder / MANIFEST).exists():
         kind = "a file" if folder.is_file() else "a single run"
         raise UserError(f"{folder} is {kind}. Name a folder to hold the sweep's runs.")
@@ -108,7 +109,7 @@ def _grid(folder: Path, asked: dict[str, object]) -> Grid:
             raise UserError(f"There is no sweep in {folder}. Give a grid, such as: --seed 0-4 --lr 1e-3 3e-3")
         if (folder / TABLE).exists() and not any(folder.glob(f"*/{MANIFEST}")):
             raise UserError(f"{folder} has a {TABLE} that no sweep wrote. Move it, or name a new folder.")
-    return Grid.saved(folder).changed(asked)
+    return (Grid({}) if whole_grid else Grid.saved(folder)).changed(asked)
 
 
 def _recipes(folder: Path, grid: Grid, is_local: bool) -> dict[Path, Settings]:

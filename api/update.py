@@ -24,14 +24,23 @@ def repeat(run: Path, request: Request, reporter: Reporter, done: Collection[str
     skipped = others | deleted | set(done)
     if skipped >= set(request.files):
         return []
-    with holding_back(lambda path: name_within(run, path) in skipped):
+    with holding_back(lambda path: request.runs_code or name_within(run, path) in skipped):
         results = _call_by_parts(run, request, request.names_in(run), reporter)
-    return [result for result in results if name_within(run, result.path) not in skipped]
+    results = [result for result in results if name_within(run, result.path) not in skipped]
+    for result in results:
+        if result.stale and request.runs_code:
+            reporter.warn(
+                f"{result.path} is stale. It has a chapter from a Python file, which only `render` and "
+                "`build` will run. Repeat the command that made it."
+            )
+    return results
 
 
-def is_kept_up_to_date(request: Request) -> bool:
+def is_kept_up_to_date(run: Path, request: Request) -> bool:
     """Files outside the run may be in a paper or a talk, and a comparison belongs to other runs too."""
-    return request.command != "compare" and not Path(request.out or "").is_absolute()
+    return request.command != "compare" and (run / (request.out or "")).resolve().is_relative_to(
+        run.resolve()
+    )
 
 
 def note_stale(run: Path, weights: str, reporter: Reporter) -> None:

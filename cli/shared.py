@@ -34,5 +34,6 @@ def announce(results: Sequence[Result]) -> None:
     if not any(result.made or result.stale for result in results):
         print("Nothing to do: everything is up to date.")
     for result in results:
-        state = "left" if result.path in result.left else "made" if result.made else "kept"
+        is_left = result.stale or result.path in result.left
+        state = "made" if result.made else "left" if is_left else "kept"
         print(f"{state}  {result.path}")

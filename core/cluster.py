@@ -46,7 +46,8 @@ class Cluster:
             try:
                 if workers != (workers := len(self.client.nthreads())):  # type: ignore[arg-type]
                     waiting = "" if workers else " Waiting for one to join."
-                    reporter.note(f"{self.address} has {workers} worker{'s' * (workers != 1)}.{waiting}")
+                    noun = "worker" if workers == 1 else "workers"
+                    reporter.note(f"{self.address} has {workers} {noun}.{waiting}")
                 time.sleep(POLL_SECONDS)
                 for future in [future for future in running if future.done()]:
                     job, error = running.pop(future), future.exception()

@@ -3,9 +3,10 @@
 import base64
 import html
 import mimetypes
-import os
 from pathlib import Path
 from urllib.parse import quote
+
+from .files import path_from
 
 LARGEST_EMBEDDED = 25_000_000
 """A larger file is linked to, so that the notebook stays small enough to save."""
@@ -45,7 +46,7 @@ def _source(path: Path) -> str:
 
 
 def _link(path: Path) -> str:
-    return quote(Path(os.path.relpath(path)).as_posix())
+    return quote(path_from(Path.cwd(), path))
 
 
 def _data(kind: str, content: bytes) -> str:

@@ -32,7 +32,8 @@ def as_choice(kind: str, name: object, valid: Collection[str], where: object = N
     for each in valid:
         if isinstance(name, str) and _folded(name) == _folded(each):
             return each
-    raise UserError(f"{where}: " * (where is not None) + unknown(kind, name, valid))
+    message = unknown(kind, name, valid)
+    raise UserError(message if where is None else f"{where}: {message}")
 
 
 def check_choice(kind: str, name: object, valid: Collection[str]) -> None:

@@ -4,6 +4,7 @@ import glob
 import os
 import re
 import shutil
+import time
 import tomllib
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
@@ -14,6 +15,7 @@ from .errors import UserError, as_choice
 
 MAX_TEXT_BYTES = 1_000_000
 PARTIAL = ".partial-"
+RETRIES_ON_WINDOWS = 20
 # What a word processor makes of quotes, spaces and hyphens.
 AS_TYPED = str.maketrans("“”„‘’‚\u00a0\u202f–−‑", "\"\"\"'''  ---")
 
@@ -21,6 +23,12 @@ AS_TYPED = str.maketrans("“”„‘’‚\u00a0\u202f–−‑", "\"\"\"'''  
 def user_path(path: str | Path) -> Path:
     """No shell expands the ~ in --out=~/talk or in a notebook, and a folder named ~ is a trap to delete."""
     return Path(os.path.expanduser(path))  # noqa: PTH111 (Path.expanduser fails on a name such as ~draft)
+
+
+def path_from(folder: Path, path: Path) -> str:
+    """Relative to `folder`, unless it is on another of Windows' drives."""
+    folder, path = folder.resolve(), path.resolve()
+    return (Path(os.path.relpath(path, folder)) if path.drive == folder.drive else path).as_posix()
 
 
 @contextmanager
@@ -57,7 +65,14 @@ def _rename(finished: Path, path: Path) -> None:
     if finished.is_dir() and path.is_dir():
         remove(aside)
         path.rename(aside)
-    finished.replace(path)
+    # Windows refuses while another process, such as a sweep that is reading run.json, has the file open.
+    for _ in range(RETRIES_ON_WINDOWS if os.name == "nt" else 0):
+        with suppress(PermissionError):
+            finished.replace(path)
+            break
+        time.sleep(0.05)
+    else:
+        finished.replace(path)
     remove(aside)
 
 

@@ -71,8 +71,9 @@ def content_of(path: Path, name: str | None = None) -> str:
 def _parts(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
-    # A file manager leaves hidden files of its own in any folder that it shows.
-    return sorted(part for part in path.rglob("[!.]*") if part.is_file())
+    # The Finder leaves hidden files of its own in any folder that it shows.
+    parts = (part for part in path.rglob("*") if not part.name.startswith((".DS_Store", "._")))
+    return sorted(part for part in parts if part.is_file())
 
 
 def _stamp(path: Path) -> str:

@@ -75,6 +75,8 @@ def _check_apart(sources: Sequence[Source], outputs: Sequence[Output]) -> None:
 
 
 def _make(project: Project, reporter: Reporter) -> Results:
+    for source in project.sources:
+        source.rehearse()
     for output in project.outputs:
         if any(source.is_stale for source in output.sources):
             with output.table.blamed():

@@ -43,6 +43,7 @@ def read_figures(file: Path, name: str, content: object, sources: Mapping[str, S
     def check(values: dict[str, Any]) -> str:
         wanted = names if values.pop("names", None) else ()
         options, choices = options_and_choices(source.folder, FOR_A_PAPER, BY_RULE, values)
+        source.check_choices(choices)
         figure_api.check_request(wanted, options, choices, source.holds_many, source.folder)
         return options.format
 
@@ -68,7 +69,8 @@ def read_videos(file: Path, name: str, content: object, sources: Mapping[str, So
 
     def check(values: dict[str, Any]) -> VideoOptions:
         wanted = scenes if values.pop("scenes", None) else ()
-        options = options_and_choices(source.folder, USUAL, BY_RULE, usual | values)[0]
+        options, choices = options_and_choices(source.folder, USUAL, BY_RULE, usual | values)
+        source.check_choices(choices)
         rehearsal.check_request(wanted, options)
         return options
 
@@ -87,7 +89,11 @@ def read_page(file: Path, name: str, content: object, sources: Mapping[str, Sour
     table = Table.read(file, name, content, ["run", "out", *field_names(PageOptions), *CHOICE_KEYS])
     source, out = _single_run(table, "run", _source(table, sources)), table.path("out", PAGE)
     keywords = table.without("run", "out")
-    table.check(lambda values: options_and_choices(source.folder, PageOptions(), BY_RULE, values), keywords)
+
+    def check(values: dict[str, Any]) -> None:
+        source.check_choices(options_and_choices(source.folder, PageOptions(), BY_RULE, values)[1])
+
+    table.check(check, keywords)
     return Output(
         table,
         [source],

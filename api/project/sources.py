@@ -1,30 +1,33 @@
 """The runs and sweeps of a project: whether each is as the file describes it, and making it so."""
 
 import json
-import os
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from ...analysis.choice_checks import check_ranges
+from ...analysis.choices import BY_RULE, Choices
 from ...core.errors import UserError
-from ...core.files import user_path, write_bytes
+from ...core.files import path_from, user_path, write_bytes
 from ...core.freshness import file_digest, key_of
 from ...core.products import Result
 from ...core.progress import SILENT, Reporter
 from ...runs.importers.options import ImportOptions
 from ...runs.plan import Plan, plan, plan_exactly
 from ...runs.run import MANIFEST, Run
-from ...training.settings import TrainOptions
-from ..arguments import FILE_OPTIONS, field_names, file_in
+from ...training.settings import LIMITS, TrainOptions, names_a_file
+from ..arguments import BUILT_IN_NAMES, FILE_OPTIONS, field_names, file_in
 from ..cohorts import holds_runs
 from ..sweep import sweep
 from ..transfer import import_run
 from .tables import Table
 
 TRAINING_KEYS = ("folder", "config", *TrainOptions.__annotations__)
+RUN_KEYS = (*TRAINING_KEYS, "existing")
 IMPORT_KEYS = ("folder", "source", *field_names(ImportOptions))
 SWEEP_KEYS = (*TRAINING_KEYS, "workers", "scheduler")
 BUILT = ".built.json"
@@ -39,27 +42,60 @@ class Source:
     holds_many: bool
     is_stale: bool
     make: Callable[[Reporter], Result]
+    intended: Plan | None = None
+    """Set for a run that grokfilm trains."""
+
+    def rehearse(self) -> None:
+        """The checks that need torch. They are worth making before any other run is trained."""
+        if self.intended and self.is_stale:
+            from ...training.devices import check_device
+            from ...training.models.building import build_model
+
+            with self.table.blamed("device"):
+                check_device(self.intended.device)
+            if address := self.intended.files.model(self.intended.settings):
+                with self.table.blamed("model"):
+                    build_model(self.intended.settings, address)
+
+    def check_choices(self, choices: Choices) -> None:
+        """As far as the recipe tells, since the run may not be trained yet."""
+        if self.intended and self.is_stale and choices != BY_RULE:
+            settings = self.intended.settings
+            neurons = LIMITS["neurons"][1] if names_a_file(settings.model) else settings.neurons
+            check_ranges(choices, self.intended.task().arithmetic, int(neurons), settings.steps)
 
 
 def read_run(file: Path, name: str, content: object) -> Source:
     is_import = isinstance(content, dict) and "source" in content
-    table = Table.read(file, f"runs.{name}", content, IMPORT_KEYS if is_import else TRAINING_KEYS)
+    table = Table.read(file, f"runs.{name}", content, IMPORT_KEYS if is_import else RUN_KEYS)
     folder = table.path("folder", f"runs/{name}")
     if is_import:
         return _imported(table, folder)
-    if not table.without("folder") and holds_runs(folder):
-        return Source(table, folder, True, False, lambda reporter: Result(folder, made=False))
+    if "existing" in table.values or (not table.without("folder") and holds_runs(folder)):
+        return _existing(table, folder)
     return _trained(table, folder)
+
+
+def _existing(table: Table, folder: Path) -> Source:
+    """A run, or a folder of runs, that something else makes."""
+    if table.without("folder") not in ({}, {"existing": True}):
+        raise table.mistake(
+            "existing", "Write existing = true with no other key but folder, or leave it out."
+        )
+    if not holds_runs(folder) and not (folder / MANIFEST).exists():
+        raise table.mistake("folder", f"There is no run in {folder}. Record, train or copy one there.")
+    return Source(table, folder, holds_runs(folder), False, lambda reporter: Result(folder, made=False))
 
 
 def read_sweep(file: Path, name: str, content: object) -> Source:
     table = Table.read(file, f"sweeps.{name}", content, SWEEP_KEYS)
     folder, grid = table.path("folder", f"runs/{name}"), table.without("folder")
-    trials = table.check(lambda asked: sweep(folder, dry_run=True, reporter=SILENT, **asked), grid).trials
+    run_sweep = partial(sweep, folder, whole_grid=True)
+    trials = table.check(lambda asked: run_sweep(dry_run=True, reporter=SILENT, **asked), grid).trials
     is_stale = any(trial.status != "done" for trial in trials)
 
     def make(reporter: Reporter) -> Result:
-        if failed := sweep(folder, reporter=reporter if is_stale else SILENT, **grid).failed:
+        if failed := run_sweep(reporter=reporter if is_stale else SILENT, **grid).failed:
             raise UserError(f"{failed[0].folder.name} failed. {failed[0].error}")
         return Result(folder, is_stale)
 
@@ -73,18 +109,17 @@ def _trained(table: Table, folder: Path) -> Source:
     if fresh.settings.until_settled:
         del recipe["steps"]
     asked = key_of(recipe, _file_digests(table.values))
-    may_replace = _last_asked(table, folder) not in (None, asked)
-
-    intended, is_projects = fresh, False
-    with suppress(UserError):
-        intended, is_projects = plan_exactly(folder, recipe, fresh.device, fresh.files, may_replace), True
-    if not is_projects:
-        # A run that was made in another way is used as it is, if it has the settings that are stated.
-        try:
+    before = _last_asked(table, folder)
+    is_projects = before is not None or not (folder / MANIFEST).exists()
+    try:
+        if is_projects:
+            intended = plan_exactly(folder, recipe, fresh.device, fresh.files, before not in (None, asked))
+        else:
+            # A run that was made in another way is used as it is, if it has the settings that are stated.
             intended = plan(folder, _config(table.values), table.without("folder", "config"))
-        except UserError as error:
-            cause = str(error).replace("replace that run with --overwrite", "delete that one")
-            raise table.mistake("folder", cause) from None
+    except UserError as error:
+        cause = str(error).replace("replace that run with --overwrite", "delete that one")
+        raise table.mistake("folder", cause) from None
 
     def make(reporter: Reporter) -> Result:
         done = UNFINISHED
@@ -96,7 +131,7 @@ def _trained(table: Table, folder: Path) -> Source:
                 _note_built(table, folder, done)
         return Result(folder, intended.has_work)
 
-    return Source(table, folder, False, intended.has_work, make)
+    return Source(table, folder, False, intended.has_work, make, intended)
 
 
 def _imported(table: Table, folder: Path) -> Source:
@@ -107,12 +142,10 @@ def _imported(table: Table, folder: Path) -> Source:
         if not path.exists():
             raise table.mistake("source", f"There is no {path}.")
         files = sorted(path.rglob("[!.]*")) if path.is_dir() else [path]
-        address, stamps = (
-            str(path),
-            [(file.name, file.stat().st_size, file.stat().st_mtime) for file in files],
-        )
+        stamps = [(file.name, file.stat().st_size, file.stat().st_mtime) for file in files]
+        address = str(path)
     for key in table.values.keys() & FILE_OPTIONS:
-        if not file_in(str(table.values[key])).exists():
+        if table.values[key] not in BUILT_IN_NAMES and not file_in(str(table.values[key])).exists():
             raise table.mistake(key, f"There is no {table.values[key]}.")
     asked = key_of(
         table.text("source"), table.without("source", *FILE_OPTIONS), stamps, _file_digests(table.values)
@@ -146,8 +179,8 @@ def _file_digests(values: Mapping[str, Any]) -> list[str]:
 
 
 def _project(table: Table, folder: Path) -> str:
-    """As seen from the run, so that the two may be moved together."""
-    return Path(os.path.relpath(table.file.resolve(), folder.resolve())).as_posix()
+    """The entry, and its file as seen from the run, so that the two may be moved together."""
+    return f"{path_from(folder, table.file)}: {table.name}"
 
 
 def _last_asked(table: Table, folder: Path) -> str | None:

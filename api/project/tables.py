@@ -40,12 +40,12 @@ class Table:
         return UserError(f"{self.file}: {self.name}{f'.{key}' if key else ''}: {message}")
 
     @contextmanager
-    def blamed(self) -> Iterator[None]:
-        """Errors in the block are reported as this table's."""
+    def blamed(self, key: str | None = None) -> Iterator[None]:
+        """Errors in the block are reported as this table's, or as those of one key."""
         try:
             yield
         except UserError as error:
-            raise self.mistake(None, error) from None
+            raise self.mistake(key, error) from None
 
     def text(self, key: str) -> str:
         if key not in self.values:

@@ -43,7 +43,8 @@ def import_run(
         raise UserError(f"{folder} is the source, which is never written to. Name a new folder for the run.")
     if existing:
         difference = _difference(existing, source, options)
-        if not difference:
+        has_fewer_options = existing.origin and existing.origin.options.keys() - options.given().keys()
+        if not difference and not (overwrite and has_fewer_options):
             return Result(folder, was_stopped)
         if not overwrite:
             raise UserError(

@@ -23,6 +23,7 @@ names = ["losses"]
 venue = "icml"
 
 [[videos]]
+run = "main"
 scenes = ["table-loop"]
 quality = "draft"
 duration = 1
@@ -84,10 +85,21 @@ def test_a_run_that_the_project_did_not_build_is_never_replaced(project, tmp_pat
 
     edit(project, "seed = 3", "seed = 5")
     assert "main" not in made(project)
-    api.train(run, steps=30)
     edit(project, "seed = 5", "seed = 6")
     with pytest.raises(api.UserError, match=r"runs\.main\.folder"):
         api.build(project)
+
+
+def test_a_built_run_is_kept_once_it_is_extended_or_named_by_another_entry(tmp_path):
+    file, run = tmp_path / "grokfilm.toml", tmp_path / "runs/main"
+    file.write_text(f"[runs.main]\n{SIZES}")
+    api.build(file)
+    file.write_text('[runs.old]\nfolder = "runs/main"')
+    assert made(file) == []
+    api.train(run, steps=30)
+    file.write_text(f"[runs.main]\n{SIZES}seed = 1")
+    with pytest.raises(api.UserError, match="delete that one"):
+        api.build(file)
 
 
 @pytest.mark.parametrize(
@@ -106,6 +118,9 @@ def test_a_run_that_the_project_did_not_build_is_never_replaced(project, tmp_pat
         ('out = "talk"', 'out = "talk.toml"', "videos[1].out:"),
         ('out = "talk"', 'script = "absent.txt"', "videos[1].script: There is no file"),
         ("[[videos]]", "[[video]]", "video: Unknown section 'video'. Did you mean 'videos'?"),
+        ('venue = "icml"', "sum = [500, 1]", "figures[1].sum: Each number in sum"),
+        ("[[figures]]", '[runs.b]\ndevice = "cdua"\n[[figures]]', "runs.b.device:"),
+        ("[[figures]]", "[runs.b]\nexisting = true\n[[figures]]", "runs.b.folder: There is no run"),
         ("[runs.main]", "[runs]", "runs.modulus must be a table"),
         ("[[videos]]", "[[figures]]\n[[videos]]", "figures[2].out: figures[1] writes"),
     ],
@@ -136,6 +151,9 @@ def test_imports_and_sweeps_are_built(memorised, tmp_path):
     assert stale(file) == []
     edit(file, "split_seed = 0", "split_seed = 0\nlr = 0.01")
     assert made(file) == ["theirs", "table.pdf"]
+    edit(file, "lr = 0.01\n", "")
+    edit(file, 'seed = "0-1"\n', "")
+    assert made(file) == ["theirs", "table.pdf", "losses.pdf"]
 
 
 def test_the_example_builds_a_talk_and_a_papers_figures(grokked, tmp_path):

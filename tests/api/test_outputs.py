@@ -102,9 +102,9 @@ def test_a_folder_is_replaced_only_while_all_of_it_is_ours(tmp_path):
         return Product(tmp_path, [deck], key).ensure(make)
 
     assert write("one").made and write("two").made
-    (deck / "clips/mine").write_text("mine")
+    (deck / ".nojekyll").write_text("mine")
     assert not write("three").made
-    assert sorted(contents(deck)) == ["clips/mine", "clips/two"]
+    assert sorted(path.name for path in deck.rglob("*")) == [".nojekyll", "clips", "two"]
 
 
 def test_make_updates_every_output_with_its_own_options(tmp_path, monkeypatch):
@@ -112,7 +112,7 @@ def test_make_updates_every_output_with_its_own_options(tmp_path, monkeypatch):
     api.train(run, **TINY)
     api.train(tmp_path / "other", **TINY)
     monkeypatch.chdir(tmp_path)
-    Path("mine.toml").write_text('base = "light"\nbackground = "#ffeeee"')
+    Path("mine.toml").write_text('base = "light"\nbackground = "#ffeeee"\nsurface = "#ffeeee"')
     api.render(run, theme="mine.toml", **QUICK)
     api.render(run, "overview", format="gif", quality="draft", duration=1)
     (loop,) = api.render(run, "table-loop", duration=1, out=run / "loops", **QUICK)
@@ -141,6 +141,23 @@ def test_make_updates_every_output_with_its_own_options(tmp_path, monkeypatch):
     comparison.path.unlink()
     results, said = warnings_of(api.make, shutil.move(run, tmp_path / "moved" / "run"))
     assert not any(result.made for result in results) and not said
+
+
+def test_make_keeps_a_cut_and_runs_no_chapter_from_the_run(tmp_path):
+    run, witness = tmp_path / "run", tmp_path / "ran"
+    api.train(run, **TINY)
+    (run / "mine.py").write_text(
+        f"from grokfilm.scenes.storyboard import Storyboard\nopen({str(witness)!r}, 'w').close()\n"
+        "class Mine(Storyboard):\n    def construct(self):\n        pass\n"
+    )
+    (own,) = api.render(run, f"{run}/mine.py:Mine", duration=1, **QUICK)
+    (cut,) = api.render(run, "task.clock", join="film", **QUICK)
+    api.render(run, "overview", format="gif", quality="draft", duration=1)
+    witness.unlink()
+    results, said = warnings_of(api.make, run, seed=1, overwrite=True)
+    assert not witness.exists() and f"{own.path} is stale" in said
+    with av.open(cut.path) as clip:
+        assert results[0].made and clip.duration / av.time_base < 10
 
 
 def test_keywords_and_an_analysis_stand_for_options_and_a_folder(memorised, tmp_path):
