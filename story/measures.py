@@ -3,6 +3,7 @@
 An entry here is all that a new measure needs to get a figure, a chart on the page and a film curve.
 """
 
+import re
 from dataclasses import dataclass
 from typing import Literal
 
@@ -109,7 +110,7 @@ def measure_of(name: str, values: np.ndarray) -> Measure:
         return MEASURES[name]
     low, high = (values.min(), values.max()) if len(values) else (0, 0)
     scale: Scale = "linear"
-    if "acc" in name.lower() and low >= 0 and high <= 1:
+    if re.search(r"acc(uracy)?(?![a-z])", name.lower()) and low >= 0 and high <= 1:
         scale = "percent"
     elif low > 0 and high > 100 * low:
         scale = "log"

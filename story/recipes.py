@@ -4,6 +4,7 @@ grokfilm knows the whole recipe of a run that it trained. Of a recording or an i
 pooled only when the user has given them the same `method`.
 """
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
@@ -205,6 +206,9 @@ def values_in(members: Iterable[Member], setting: str) -> list[Any]:
 
 
 def _rank(setting: str, value: Any) -> tuple[Any, ...]:
+    if setting == "run" and value is not None:
+        # So that run2 comes before run10.
+        return False, re.sub(r"\d+", lambda digits: digits[0].zfill(12), value), value
     if setting != "method":
         return value is None, 0 if value is None else value
     name = (value or "").lower()

@@ -21,6 +21,8 @@ class Entry:
     wide: bool = False
     """Takes the full page width unless told otherwise."""
     needs_evidence: bool = False
+    any_at_reference: tuple[str, ...] = ()
+    """Curves of which one must have a value at the reference checkpoint."""
     chart: ChartEntry | None = None
     """The chart that it draws, which the drawer is given. It has needs of its own."""
     measure: str | None = None
@@ -36,7 +38,7 @@ def chart_figure(chart: ChartEntry, drawer: str = "curves.one_chart") -> Entry:
 def measure_figure(measure: str, summary: str = "") -> Entry:
     return Entry(
         summary or f"{measure} of every recipe",
-        "bands.one_measure",
+        "coloured.one_measure",
         (*CURVE, *AGAINST),
         measure=measure,
         layout="colours",
@@ -70,7 +72,11 @@ FIGURES = {
     "clocks": Entry("The clocks, with the star and ring of one sum", "clocks.clocks", STEP, _CLOCKS),
     "vernier": Entry("The clocks' waves adding up to one answer", "vernier.vernier", STEP, ("keys",)),
     "clock-or-pizza": Entry(
-        "The run between a known clock and a known pizza", "pizza.clock_or_pizza", (), ("keys",)
+        "The run between a known clock and a known pizza",
+        "pizza.clock_or_pizza",
+        (),
+        ("keys",),
+        any_at_reference=("distance_irrelevance", "gradient_symmetricity"),
     ),
     "plaids": Entry("Neurons' activations over all pairs", "plaids.plaids", STEP, ("neurons",)),
     "plaid-shares": Entry("One neuron split into its waves", "plaids.shares", STEP, ("neurons", "ring")),

@@ -30,10 +30,10 @@ def stroke(s: Canvas, name: Stroke, weight: float = 1) -> dict[str, Any]:
     return STROKES[name] | {"linewidth": s.pt(weight * STROKES[name]["linewidth"])}
 
 
-def marked(s: Canvas, place: int, count: int) -> dict[str, Any]:
+def marked(s: Canvas, place: int, count: int, width: float = 0.9) -> dict[str, Any]:
     """For one of many like curves, which strokes alone could not tell apart."""
     marks = {"marker": MARKERS[place % len(MARKERS)], "markevery": (0.2 * place / count, 0.2)}
-    return {"linewidth": s.pt(0.9), **marks}
+    return {"linewidth": s.pt(width), **marks}
 
 
 def draw_curve(s: Canvas, ax: Axes, curve: Curve, is_log: bool, look: dict[str, Any] | None = None) -> Line2D:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from ...analysis.phases import Outcome
 from ...story import settings, wording
 from ...story.estimates import Bounds, speed_up
-from ...story.labels import capitalised, listed
+from ...story.labels import listed
 from ...story.recipes import Group, also_differing
 from .cohort import Cohort
 
@@ -44,10 +44,8 @@ def models(cohort: Cohort) -> str:
     if len(recipes) == 1:
         text += f" ({method})" if (method := members[0].stated["method"]) else ""
         return f"{text}, each with its own seed" if len(cohort.values("seed")) == len(members) > 1 else text
-    sizes, unit = (
-        sorted(len(group.members) for group in recipes),
-        "run" if None in cohort.values("seed") else "seed",
-    )
+    sizes = sorted(len(group.members) for group in recipes)
+    unit = "run" if None in cohort.values("seed") else "seed"
     if cohort.varied == ["method"] and len(recipes) <= MAX_LISTED:
         return f"{text}: {listed(f'{group.name} ({count(len(group.members), unit)})' for group in recipes)}"
     named = [settings.noun(name) for name in cohort.varied if name != "run"]
@@ -77,7 +75,7 @@ def outcomes(cohort: Cohort) -> str:
         f"The recipes also differ in {listed(others)}." if others else "",
         "Runs that are not known to share a recipe are shown apart." if "run" in cohort.varied else "",
         f"Outcomes after {steps(dated)} steps: {told}." if dated else f"Outcomes: {told}.",
-        f"{count(relapsed, 'run')} reached 99% test accuracy and ended below 90%." if relapsed else "",
+        f"After reaching 99% test accuracy, {count(relapsed, 'run')} ended below 90%." if relapsed else "",
         f"{count(early, 'run')} failed or stopped before the steps asked for." if early else "",
         f"Not shown, having no checkpoints to analyse: {count(cohort.missing, 'more run')}."
         if cohort.missing
@@ -111,11 +109,7 @@ def speed_ups(cohort: Cohort) -> str:
             has_seeds = len(recipe.members) + len(baseline.members) > 2 and math.isfinite(interval.most)
             over_seeds = f" ({ratio_range(interval)} over seeds)" if has_seeds else ""
             told.append(f"{written}{over_seeds} for {recipe.name}")
-    return (
-        capitalised(f"the speed-up over {baseline.name}, as a ratio of medians, is {listed(told)}.")
-        if told
-        else ""
-    )
+    return f"The speed-up over {baseline.name}, as a ratio of medians, is {listed(told)}." if told else ""
 
 
 def ratio_in_words(ratio: Bounds, above: str = "over ", below: str = "under ") -> str:

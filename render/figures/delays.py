@@ -59,7 +59,7 @@ def grokking(s: Canvas, runs: Cohort) -> str:
     ax.xaxis.label.set_text(settings.axis_name(against))
     panels.legend(s, ax, handles, above)
     return caption(
-        f"The first measured step with 99% test accuracy, for {words.models(runs)}.",
+        f"The first step known to have 99% test accuracy, for {words.models(runs)}.",
         "Each filled mark is one run" + ("; the fractions above count them." if counted else "."),
         "A hollow mark is the last step of a run that did not get there. Medians count such runs as later "
         "than that, and are left out where this does not settle them."
@@ -142,7 +142,7 @@ def _medians(
     """A bar for a median that no line would show."""
     ys = np.array([group.median_step(event) for group in groups], float)
     known = np.isfinite(np.pad(ys, 1, constant_values=np.nan))
-    half = 0.12 * np.ptp(ax.get_xlim()) / s.size(ax)[0]
+    half = np.ptp(ax.get_xlim()) * min(0.12 / s.size(ax)[0], 0.4 / len(xs))
     if joined:
         ax.plot(xs, ys, **look)
     for i in np.flatnonzero(known[1:-1] & ~(joined & (known[:-2] | known[2:]))).tolist():

@@ -77,7 +77,7 @@ def steps(s: Canvas, runs: Cohort) -> str:
             own = corner + places[[(member in group.reached) == has for member in group.members]]
             ax.plot(own.real, own.imag, **_seed_mark(s, ink, min(size, 3.6), has))
     if high > low:
-        levels = {0: ticks.number(low), 1: ticks.number(high)}
+        levels = {0.0: ticks.number(low), 1.0: ticks.number(high)}
         tiles.colour_bar(s, "median steps to generalise", colours, levels, cells[0][0])
     return caption(
         f"Steps to 99% test accuracy, for {words.models(runs)}.",

@@ -7,9 +7,9 @@ from matplotlib.lines import Line2D
 from ...story.measures import MEASURES
 from . import cohort_wording as words
 from . import panels, pointers, seeds
-from .bands import colour_each
 from .charts import draw_curve, stroke
 from .cohort import MOST_IN_ONE_PANEL, Cohort
+from .coloured import colour_each
 from .sheet import Canvas
 
 

@@ -29,7 +29,7 @@ def clock_or_pizza(s: Sheet) -> str:
         _draw_scale(s, ax, name, value)
         if place % columns == columns - 1:
             s.y += pointers.ROOM_ABOVE + height + panels.BELOW + 0.06
-        side = min(known, key=lambda reference: abs(known[reference] - value))
+        side = "pizza" if abs(value - known["pizza"]) < abs(value - known["clock"]) else "clock"
         nearer.append(f"{MEASURES[name].noun} is {signed(value, 2)}, nearer the {side}’s {known[side]:.2f}")
     return caption(
         f"Clock or pizza, for {wording.model(run)}, {run.at_step(run.reference)}.",

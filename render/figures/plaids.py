@@ -138,8 +138,10 @@ def _draw_plaid(s: Sheet, ax: Axes, slot: int, index: int) -> None:
 
 def _explain(s: Sheet) -> None:
     run, levels = s.run, np.array([0, 0.25, 0.5, 1, 2])
-    peaks = run.plaid_peaks
-    shades = run.plaid_shades(peaks[:, None, None] * levels)[peaks.argmax(), 0]
+    inputs = run.neuron_inputs[run.reference].astype(np.float32)
+    # Shades are the tanh of a multiple of the activation, so the shade of a peak gives those of the rest.
+    at_peak = run.plaid_shades(inputs)[run.plaid_peaks.argmax(), run.arithmetic.pairs_on_ring].max()
+    shades = np.tanh(np.arctanh(at_peak) * levels)
     named = {float(shade): f"{level:g}" for shade, level in zip(shades[::-1], levels[::-1], strict=True)}
     tiles.colour_bar(s, "relative activation", tiles.rising(s), named)
 

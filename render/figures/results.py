@@ -57,7 +57,7 @@ class ResultsTable:
         return self._spelt(
             wording.caption(
                 f"Steps to fit and to generalise, for {words.models(self.cohort)}.",
-                "Each is the median over runs of the first measured step with 99% training or test accuracy.",
+                "Each is the median over runs of the first step known to have 99% training or test accuracy.",
                 brackets if any(estimate.runs > 1 for estimate in estimates) else "",
                 "A run that never got there counts as later than its last step, so a value may be a bound."
                 if any(estimate.reached < estimate.runs for estimate in estimates)
@@ -163,7 +163,9 @@ def _numbers(name: str, median: Bounds, interval: Bounds) -> Iterator[tuple[str,
 
 
 def _cell(value: Any) -> Any:
-    return "" if value is None or value != value else f"{value:.10g}" if isinstance(value, float) else value
+    if isinstance(value, float):
+        return "" if math.isnan(value) else f"{value:.10g}"
+    return "" if value is None else value
 
 
 def _setting(recipe: Group, name: str) -> str:

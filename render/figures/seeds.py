@@ -15,8 +15,11 @@ from ...story.notes import Note
 from ...story.recipes import Group
 from ...story.wording import caption
 from . import cohort_wording as words
+from . import ticks
 from .charts import draw_curve, stroke
 from .cohort import Cohort
+from .note_arrows import draw_notes
+from .overlay import Contents, Series, joined
 from .sheet import Canvas
 
 
@@ -72,7 +75,34 @@ def draw_seeds(
     return draw_curve(s, ax, median, is_log, look), others
 
 
-def notes_for(runs: Cohort, groups: Sequence[Group]) -> dict[Note, Group | None]:
+def series_of(
+    runs: Cohort, group: Group, lines: dict[str, Line2D], others: list[Line2D | Collection]
+) -> Series:
+    name = group.name or group.members[0].stated["method"] or runs.folder.name
+    return Series(name, f"{runs.folder.name} {group.name}".strip(), lines, others)
+
+
+def finish_panel(
+    s: Canvas,
+    ax: Axes,
+    runs: Cohort,
+    groups: Sequence[Group],
+    contents: Contents,
+    entry: Measure,
+    curves: Sequence[Curve],
+) -> Contents:
+    """Set the scales and add the notes. Returns `contents`, with what earlier calls drew on these axes."""
+    contents = joined(s, ax, contents)
+    ticks.step_axis(s, ax, *contents.span)
+    ticks.value_axis(s, ax, entry.scale, *contents.limits)
+    notes = _notes_for(runs, groups)
+    # Where a recipe owns a note, the panel has several recipes and one curve for each.
+    owners = {note: curves[groups.index(group)] for note, group in notes.items() if group}
+    draw_notes(s, ax, list(notes), [curve for curve in curves if len(curve.steps)], owners)
+    return contents
+
+
+def _notes_for(runs: Cohort, groups: Sequence[Group]) -> dict[Note, Group | None]:
     """The option's notes and the runs' marks, each with its recipe if it is that recipe's alone.
 
     A mark that not all these runs have says whose it is.

@@ -57,7 +57,7 @@ def spectra(s: Sheet) -> str:
 def history(s: Sheet) -> str:
     run, window, found = s.run, s.subject.window, _spectra(s)
     named = named_keys(run) if circuit_claims.some_keys(run) else []
-    names, span = [str(k) for k in named], (run.steps[window[0]], run.steps[window[-1]])
+    names, span = [str(k) for k in named], (run.steps[window].min(), run.steps[window].max())
     right, height = pointers.room_beside(s, names), max(1.45, 0.115 * len(named) / s.stretch)
     phase_names = phase_bands.names_for(s, span, panels.panel_width(s, len(found), right))
     y_names = [f"{each.name} frequency" for each in found]

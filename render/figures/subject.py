@@ -9,6 +9,7 @@ from ...analysis.results import Analysis
 from ...core.errors import UserError
 from ...story import charts
 from ...story.measures import MEASURES
+from ...story.moments import Moments
 from ...story.notes import Note, notes_of, step_named
 from .catalogue import FIGURES, MEASURE_FIGURES, Entry, chart_figure
 from .options import FigureOptions
@@ -89,6 +90,8 @@ class Subject:
             return "a curve needs two checkpoints" + (" after step 0" if self.options.log_steps else "")
         if "strip" in entry.shows and len(self.strip) < 2:
             return "a film strip needs two different checkpoints"
-        if name == "clock-or-pizza" and not run.has("gradient_symmetricity"):
-            return run.lacks("distance_irrelevance")
+        if entry.any_at_reference and all(
+            Moments(run).at_reference(each) is None for each in entry.any_at_reference
+        ):
+            return f"neither {' nor '.join(entry.any_at_reference)} could be measured at the reference"
         return None

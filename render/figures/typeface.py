@@ -9,6 +9,7 @@ from matplotlib.textpath import text_to_path
 
 from ...core.freshness import key_of
 from .looks import DEJAVU, SANS
+from .outlines import as_truetype
 
 LARGE, SMALL = 8.0, 7.0
 
@@ -54,7 +55,7 @@ def _registered(regular: Path, bold: Path) -> str:
     """Under a name of our own, so that another version of the typeface on the system is never picked."""
     family = f"grokfilm {regular.stem} {key_of(regular, bold)}"
     fontManager.ttflist += [
-        FontEntry(fname=str(path), name=family, weight=weight, size="scalable")
+        FontEntry(fname=str(as_truetype(path)), name=family, weight=weight, size="scalable")
         for path, weight in ((regular, 400), (bold, 700))
     ]
     return family

@@ -94,7 +94,8 @@ def _caption(s: Sheet, when: str) -> str:
     order = "The most influential neurons come first."
     if run.has("ring"):
         order = (
-            f"Tiles are sorted by each neuron’s strongest frequency $k$ {reference}, and then by phase. "
+            f"Tiles are sorted by each neuron’s strongest frequency $k$ {reference}; those that follow it "
+            "closely come first, in order of phase. "
             f"Within a tile the numbers are in order of their place on that frequency’s {values.clock(run)}, "
             "so one period of its wave fills the tile."
         )

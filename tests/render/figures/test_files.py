@@ -9,26 +9,19 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from cyclopts import App
+from fontTools.fontBuilder import FontBuilder
+from fontTools.pens.t2CharStringPen import T2CharStringPen
 from PIL import Image
 from pypdf import PdfReader
 
 from grokfilm.api import Choices, UserError
 from grokfilm.api.figures import FIGURES, FigureOptions, figure, plot
 from grokfilm.cli.figure import figure as command
-from grokfilm.core.progress import Reporter
 from grokfilm.render.figures.latex import as_tex
 from grokfilm.render.figures.latex import command as macro_name
 from grokfilm.render.figures.numbers import as_macros
 from grokfilm.render.figures.subject import Subject
 from grokfilm.story.labels import short
-
-
-class Notes(Reporter):
-    def __init__(self):
-        self.said = []
-
-    def note(self, message):
-        self.said.append(message)
 
 
 @pytest.fixture(scope="module")
@@ -159,12 +152,12 @@ def test_whatever_changes_a_figure_remakes_it_with_its_caption(grokked, tmp_path
     assert (tmp_path / "neurons.pdf").read_bytes() == b"the user's own"
 
 
-def test_a_run_without_key_frequencies_gets_what_it_can_give(memorised, tmp_path):
+def test_a_run_without_key_frequencies_gets_what_it_can_give(memorised, tmp_path, notes):
     results = figure(
         memorised.folder,
         options=FigureOptions(format="png", dpi=50),
         out=tmp_path,
-        reporter=(notes := Notes()),
+        reporter=notes,
     )
     skipped = {*FIGURES} - {result.path.stem for result in results}
     assert {"lag", "clocks", "vernier", "filtered", "four-panel"} < skipped
@@ -179,8 +172,32 @@ def test_a_run_without_key_frequencies_gets_what_it_can_give(memorised, tmp_path
         figure(memorised.folder, "lag", out=tmp_path)
 
 
-def test_the_nearest_checkpoint_is_used_and_reported(grokked):
-    notes, end = Notes(), grokked.steps[grokked.nearest(grokked.story.boundaries[1])]
+def test_a_font_with_postscript_outlines_is_embedded_as_truetype(grokked, tmp_path):
+    builder, square = FontBuilder(1000, isTTF=False), T2CharStringPen(600, None)
+    square.moveTo((50, 0))
+    square.curveTo((600, 0), (600, 700), (50, 700))
+    square.closePath()
+    shapes = dict.fromkeys([".notdef", "t"], square.getCharString())
+    builder.setupGlyphOrder(list(shapes))
+    builder.setupCharacterMap({ord("t"): "t"})
+    builder.setupCFF("Homemade", {}, shapes, {})
+    builder.setupHorizontalMetrics(dict.fromkeys(shapes, (600, 50)))
+    builder.setupHorizontalHeader(ascent=800, descent=-200)
+    builder.setupNameTable({"familyName": "Homemade", "styleName": "Regular", "psName": "Homemade"})
+    builder.setupOS2()
+    builder.setupPost()
+    builder.save(tmp_path / "own.otf")
+    (result,) = figure(grokked, "losses", font=tmp_path / "own.otf", out=tmp_path)
+    fonts = [font.get_object() for font in PdfReader(result.path).pages[0]["/Resources"]["/Font"].values()]
+    files = {
+        font["/BaseFont"][8:]: font["/DescendantFonts"][0]["/FontDescriptor"]["/FontFile2"] for font in fonts
+    }
+    assert files.keys() == {"Homemade", "SourceSans3-Regular"}
+    assert all(b"glyf" in file.get_data() for file in files.values())
+
+
+def test_the_nearest_checkpoint_is_used_and_reported(grokked, notes):
+    end = grokked.steps[grokked.nearest(grokked.story.boundaries[1])]
     assert "step 100." in plot(grokked, "neurons", options=FigureOptions(step=101), reporter=notes).caption
     assert notes.said == ["For step 101, the nearest checkpoint is used: step 100."]
     for name in ("circuit", "circuit-formation", "circuit formation"):

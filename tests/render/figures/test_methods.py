@@ -15,20 +15,11 @@ from matplotlib.figure import Figure
 from matplotlib.text import Annotation, Text
 
 from grokfilm.api import UserError, figure, plot, results_table
-from grokfilm.core.progress import Reporter
 from grokfilm.runs.origin import Mark
 from grokfilm.story.estimates import estimate
 
 ODD = "=cmd $x$ & <b>λ_1"
 STEPS = {"Grokfast": [540, 480, 700], "AdamW": [1120, 1000, 1400], ODD: [900, None, None]}
-
-
-class Notes(Reporter):
-    def __init__(self):
-        self.said = []
-
-    def note(self, message):
-        self.said.append(message)
 
 
 @pytest.fixture(scope="module")
@@ -61,10 +52,10 @@ def test_each_method_has_its_colour_its_name_and_its_own_median(methods):
     assert faults(page) == []
 
 
-def test_recordings_with_no_method_are_never_pooled(tmp_path):
+def test_recordings_with_no_method_are_never_pooled(tmp_path, notes):
     for place, step in enumerate([*STEPS["AdamW"], *STEPS["Grokfast"]]):
         logged_run(tmp_path / f"run{place}", step, lr=1e-3, weight_decay=1, seed=place % 3)
-    page = plot(tmp_path, "test-accuracy", reporter=(notes := Notes()))
+    page = plot(tmp_path, "test-accuracy", reporter=notes)
     assert sorted(legend(page.axes[0])) == [f"run{place}" for place in range(6)]
     assert "median" not in page.caption and "method=" in notes.said[0]
     assert results_table(tmp_path).to_dataframe()["runs"].tolist() == [1] * 6
@@ -136,9 +127,9 @@ def test_an_interval_holds_the_true_median_whichever_runs_were_cut_short():
     assert whole.confidence >= 0.95 and held / 300 == pytest.approx(whole.confidence, abs=0.03)
 
 
-def test_a_log_alone_gets_its_curves_and_its_own_measure_everywhere(methods, tmp_path):
+def test_a_log_alone_gets_its_curves_and_its_own_measure_everywhere(methods, tmp_path, notes):
     run = methods / "m0" / "seed0"
-    results = figure(run, out=tmp_path, reporter=(notes := Notes()))
+    results = figure(run, out=tmp_path, reporter=notes)
     assert [result.path.stem for result in results if result.path.suffix == ".pdf"] == [
         "accuracies",
         "losses",
