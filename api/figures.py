@@ -10,7 +10,7 @@ from ..analysis.choices import BY_RULE, Choices
 from ..analysis.evidence import evidence_at
 from ..analysis.results import Analysis
 from ..core.cache import cache_lock
-from ..core.errors import UserError, as_choice
+from ..core.errors import UserError, as_choice, nearest
 from ..core.files import user_path
 from ..core.products import Results
 from ..core.progress import AUTOMATIC, SILENT, Reporter
@@ -162,6 +162,8 @@ def check_request(
     for name in names:
         if name in others and name not in known:
             raise UserError(f"{name} is a figure of {elsewhere}, or choose from: {', '.join(catalogue)}.")
+        if nearest(name, known) is None:
+            raise UserError(f"Unknown figure {name!r}. Choose a measure, or one of: {', '.join(catalogue)}.")
     entries = [known[as_choice("figure", name, known)] for name in names]
     Look.of(options)
 

@@ -80,7 +80,7 @@ def colour_each(
 
 
 def _arrangement(runs: Cohort) -> Arrangement:
-    """Many recipes over several settings get a panel for each series, and a colour for each compared value."""
+    """Many recipes over several settings get a panel for each series, and a colour for each value."""
     if runs.in_one_panel:
         places = {recipe: place for place, recipe in enumerate(runs.recipes)}
         return Arrangement([""], [runs.recipes], [recipe.name or "median" for recipe in runs.recipes], places)

@@ -140,11 +140,9 @@ class FigureExporter(ABC):
 
     def _metadata(self, name: str, caption: str) -> dict[str, Any]:
         """Without a date, so that every export has the same bytes."""
-        source, caption, credits = (
-            f"grokfilm {self.source}",
-            wording.as_plain(caption),
-            self.look.theme.credits,
-        )
+        source = f"grokfilm {self.source}"
+        caption = wording.as_plain(caption)
+        credits = self.look.theme.credits
         metadata = {
             "pdf": {"Subject": caption, "Keywords": source, "CreationDate": None},
             "svg": {"Description": caption, "Source": source, "Date": None},

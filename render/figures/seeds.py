@@ -61,10 +61,8 @@ def draw_seeds(
     """
     spread, colour, others = group.spread(median.name), median.colour_in(s.theme), []
     if len(group.members) > 1:
-        at, fill = (
-            s.options.window(spread.steps),
-            {"color": colour, "alpha": alpha, "linewidth": 0, "zorder": 1},
-        )
+        at = s.options.window(spread.steps)
+        fill = {"color": colour, "alpha": alpha, "linewidth": 0, "zorder": 1}
         others.append(ax.fill_between(spread.steps[at], spread.least[at], spread.most[at], **fill))
     rest = max(spread.steps[-1] if len(spread.steps) > 1 else 0, s.options.span[0]), s.options.span[1]
     hairline = stroke(s, median.stroke) | {"linewidth": s.pt(0.7 if median.dashed else 0.4), "color": colour}

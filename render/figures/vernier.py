@@ -29,10 +29,8 @@ def vernier(s: Sheet) -> str:
     columns["logit of the waves so far"] = sums
     names = [name if not row else f"add {name}" for row, name in enumerate(names)]
     right = max(map(s.text_width, [*names, *(f"lead {lead}" for lead in leads)])) + 2 * EDGE
-    pitch, height = (
-        (s.width - right) / len(columns),
-        max(s.stretch * max(0.5, 1.2 / len(names)), 0.27, 1.1 / len(names)),
-    )
+    pitch = (s.width - right) / len(columns)
+    height = max(s.stretch * max(0.5, 1.2 / len(names)), 0.27, 1.1 / len(names))
     for column, (label, rows) in enumerate(columns.items()):
         left, (low, high) = column * pitch, (rows.min(), rows.max())
         middle = s.y + (len(rows) * (height + 0.04) - 0.04) / 2
