@@ -50,7 +50,8 @@ class VideoRenderer:
         reporter: Reporter = SILENT,
         names: Sequence[str] = (),
     ) -> None:
-        """Among `names` may be chapters from the user's own files, which the script then has beats for."""
+        """`names` has the scenes and beats that will be asked for. With none, any built-in one may be."""
+        self._only = () if FILM in names else {selection.scene_of(name) for name in names}
         self.analysis, self.options, self.reporter = analysis, options, reporter
         self.catalogue = self.catalogue or selection.catalogue_for(names, options)
         self.theme = options.loaded_theme()
@@ -79,7 +80,7 @@ class VideoRenderer:
         facts, own = facts_of(self.analysis, self.options.natural_order), request.own_scenes(self.catalogue)
 
         def read(cut_facts: dict[str, bool]) -> list[Beat]:
-            return script.read_script(self.options.script, facts | cut_facts, own_scenes=own)
+            return script.read_script(self.options.script, facts | cut_facts, own_scenes=own, only=self._only)
 
         return worded_for(self.options.length, read)
 

@@ -57,14 +57,17 @@ def read_script(
     facts: Mapping[str, str | bool],
     default: Path = DEFAULT,
     own_scenes: Collection[str] = (),
+    only: Collection[str] = (),
 ) -> list[Beat]:
     """The beats that apply to a run, in order, in the current language and filled with `facts`.
 
     The file at `path` overrides some or all of them, and holds the beats of the user's `own_scenes`.
+    Working out facts takes time, so `only` may name the scenes that are wanted.
     """
     facts, beats = ChainMap(facts, CUT_FACTS), []  # type: ignore[arg-type]
     for name, section in sections_of(path, default, own_scenes).items():
-        if _applies(section, facts):
+        is_wanted = not only or name.partition(".")[0] in only
+        if is_wanted and _applies(section, facts):
             beats.append(Beat(name, section.seconds or SHORTEST_BEAT, _fill(section, facts)))
     minutes = sum(beat.usual_seconds for beat in beats) / 60
     if minutes > MAX_MINUTES:
