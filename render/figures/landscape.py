@@ -40,7 +40,9 @@ def landscape(s: Sheet) -> str:
     pitch = (s.width - 2 * EDGE) / columns
     width, peaks = min(pitch - 0.04, WIDEST) * s.shrink, []
     for place, ground in enumerate(grounds):
-        left, heights = EDGE + place % columns * pitch, ground.heights[order][:, order]
+        in_row = min(columns, len(grounds) - place // columns * columns)
+        left = EDGE + (place % columns + (columns - in_row) / 2) * pitch
+        heights = ground.heights[order][:, order]
         s.letter(left - EDGE, s.y)
         s.text(left + 0.2, s.y + LINE / 2, ground.name, ha="left")
         peaks.append(float(np.abs(heights).max()))

@@ -7,7 +7,7 @@ from ...analysis.fourier import SINGLE_FREQUENCY_SHARE, frequencies, turns
 from ...story import values
 from ...story.labels import percent
 from ...story.moments import Moments
-from ...story.wording import caption, ring_order
+from ...story.wording import caption, ring_order, span
 from . import panels, pointers, strips, ticks, tiles
 from .sheet import Sheet
 
@@ -101,8 +101,9 @@ def neurons(s: Sheet) -> str:
 
 def attention(s: Sheet) -> str:
     run, maps = s.run, s.evidence.attention
-    ks = [0] * len(maps)
-    if run.has("ring"):
+    ks, ends = [0] * len(maps), dict.fromkeys(f"{share:.2f}" for share in (maps.min(), maps.max()))
+    # Attention that is the same for every pair has no frequency to name.
+    if run.has("ring") and len(ends) > 1:
         waves = turns(run.arithmetic, frequencies(run.arithmetic))
         ks = (np.abs(maps.mean(2) @ waves.T).argmax(1) + 1).tolist()
     names = [f"head {head}" + _frequency_line(s, k) for head, k in enumerate(ks)]
@@ -113,7 +114,7 @@ def attention(s: Sheet) -> str:
     return caption(
         f"The share of each head’s attention from the last token that goes to $a$, {layer}over all pairs, "
         f"{run.at_step(s.subject.index)}.",
-        f"It ranges from {maps.min():.2f} to {maps.max():.2f}.",
+        f"It ranges from {span(ends)}." if len(ends) > 1 else f"It is {span(ends)} for every pair.",
         order_note(s, ks),
     )
 
