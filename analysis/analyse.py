@@ -90,8 +90,10 @@ def _typical_sum(run: Run, measures: Measures, reference: int, keys: Sequence[in
     if run.is_log_only:
         return 0, 0
     ring = run.task.arithmetic
-    errors = [fourier.star_errors(ring, measures.reference_stars[0, i], k) for i, k in enumerate(keys)]
-    return choose_sum(ring, trained_table(run.task), measures.right[: reference + 1], np.array(errors))
+    # One clock at a time, since there may be hundreds.
+    stars = measures.series.on_disk("reference_stars")
+    errors = (fourier.star_errors(ring, stars[0, i], k) for i, k in enumerate(keys))
+    return choose_sum(ring, trained_table(run.task), measures.right[: reference + 1], errors)
 
 
 def _story(run: Run, steps: np.ndarray, m: Measures, has_keys: bool, choices: Choices) -> Story:

@@ -1,12 +1,14 @@
 """The rules that choose which sum the pictures follow."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from ..training.operations import Arithmetic
 
 
 def choose_sum(
-    ring: Arithmetic, trained: np.ndarray, right: np.ndarray, star_errors: np.ndarray | None = None
+    ring: Arithmetic, trained: np.ndarray, right: np.ndarray, star_errors: Iterable[np.ndarray] = ()
 ) -> tuple[int, int]:
     """A typical unseen sum: learnt at a middling time, and with a middling error on every key clock.
 
@@ -23,13 +25,15 @@ def choose_sum(
 
     learnt = _learnt_for_good(right)
     times = np.sort(learnt[candidates])
-    if star_errors is None or not len(star_errors):
+    oddness = None
+    for sizes in map(np.abs, star_errors):
+        off_middle = np.abs(np.sort(sizes[unseen]).searchsorted(sizes) / unseen.sum() - 0.5)
+        oddness = off_middle if oddness is None else np.maximum(oddness, off_middle)
+    if oddness is None:
         candidates = candidates & (learnt == times[len(times) // 2])
         oddness = np.hypot(start - 0.75 * p, b - 0.6 * p)
     else:
         candidates = candidates & (learnt >= times[len(times) // 3]) & (learnt <= times[2 * len(times) // 3])
-        ranks = [np.sort(sizes[unseen]).searchsorted(sizes) / unseen.sum() for sizes in np.abs(star_errors)]
-        oddness = np.abs(np.array(ranks) - 0.5).max(0)
     first, second = divmod(int(np.where(candidates, oddness, np.inf).argmin()), p)
     return first, second
 

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from ..training.operations import Arithmetic
 
-HIGH_ACCURACY = 0.99
 SINGLE_FREQUENCY_SHARE = 0.85
 
 

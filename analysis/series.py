@@ -44,7 +44,7 @@ class _ArrayWriter:
         self.write_header()
 
     def append(self, array: np.ndarray) -> None:
-        self.file.write(np.ascontiguousarray(array, self.dtype).tobytes())
+        self.file.write(np.ascontiguousarray(array, self.dtype).data)
         self.count += 1
 
     def write_header(self) -> None:

@@ -17,7 +17,10 @@ class ExplainedVariance(Measurer):
 
     def __call__(self, reading: Reading) -> Row:
         parts = self.reader.parts
-        shares = {"products": self._products(reading), "logits": self._logits(reading)}
+        overlaps, variances = self._stars(reading)
+        # The logits along cos(w c) and sin(w c) are multiples of cos(w (a + b)) and sin(w (a + b)).
+        products = float((np.abs(overlaps) ** 2).sum() / (variances.sum() or 1))
+        shares = {"products": products, "logits": self._logits(reading, overlaps.real)}
         if "embedding" in parts:
             shares["embedding"] = self._in_key_waves(reading.checkpoint.embedding)
         if "readout" in parts:
@@ -33,23 +36,21 @@ class ExplainedVariance(Measurer):
         return float(power[np.array(self.reference.keys) - 1].sum() / (power.sum() or 1))
 
     def _stars(self, reading: Reading) -> tuple[np.ndarray, np.ndarray]:
-        """[key, pair on the ring]: the stars about their mean, and where the answers lie."""
-        clocks, count = StarClocks(self.reference), len(self.reference.keys)
+        """[key]: how far the stars follow the answers round the clock, and the stars' variance."""
+        all_clocks, count = StarClocks(self.reference), len(self.reference.keys)
         pairs = np.flatnonzero(self.ring.pairs_on_ring & self.ring.present)
-        stars = torch.complex(*clocks.stars(reading.logits)).numpy()[:count, pairs]
-        return stars - stars.mean(1, keepdims=True), clocks.turns[:count, self.ring.table.ravel()[pairs]]
+        answers = self.ring.table.ravel()[pairs]
+        overlaps, variances = np.empty(len(all_clocks.turns), complex), np.empty(len(all_clocks.turns))
+        for clocks, (x, y) in all_clocks.in_blocks(reading.logits):
+            stars = (x + 1j * y).take(pairs, axis=1)
+            stars -= stars.mean(1, keepdims=True)
+            aims = all_clocks.turns[clocks].take(answers, axis=1)
+            overlaps[clocks], variances[clocks] = (stars * aims.conj()).mean(1, dtype=complex), stars.var(1)
+        return overlaps[:count], variances[:count]
 
-    def _products(self, reading: Reading) -> float:
-        """The logits along cos(w c) and sin(w c) are multiples of cos(w (a + b)) and sin(w (a + b))."""
-        stars, answers = self._stars(reading)
-        explained = np.abs((stars * answers.conj()).mean(1)) ** 2
-        return float(explained.sum() / (stars.var(1).sum() or 1))
-
-    def _logits(self, reading: Reading) -> float:
+    def _logits(self, reading: Reading, overlaps: np.ndarray) -> float:
         """The logits, about each pair's mean and each answer's, are a sum of α_k cos(w_k (a + b − c))."""
         ring, keys = self.ring, np.array(self.reference.keys)
-        stars, answers = self._stars(reading)
-        overlaps = np.real(stars * answers.conj()).mean(1, dtype=float)
         explained = overlaps**2 @ fourier.multiplicity(ring)[keys - 1] / ring.period
         pairs = np.flatnonzero(ring.pairs_on_ring & ring.present)
         sums = squares = torch.zeros(())

@@ -79,7 +79,8 @@ class ClockView(SumView):
 
     def stars_at_reference(self, k: int) -> np.ndarray:
         """[a, b]: every pair's star, on the clock of a key frequency or of `control_frequency`."""
-        return self.measures.reference_stars[0, [*self.key_frequencies, self.control_frequency].index(k)]
+        clock = [*self.key_frequencies, self.control_frequency].index(k)
+        return self.measures.series.on_disk("reference_stars")[0, clock]
 
     def star_errors(self, k: int) -> np.ndarray:
         """[a, b]: the signed angle from each pair's answer to its star at the reference, in degrees."""

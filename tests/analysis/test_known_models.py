@@ -1,9 +1,11 @@
 import math
+import shutil
 
 import numpy as np
 import pytest
 from hand_built import PHASES_PER_CLOCK, analysed, ideal_clock, lookup_table, random_weights
 
+from grokfilm import api
 from grokfilm.analysis.report import as_json
 from grokfilm.training.settings import Settings
 
@@ -67,3 +69,17 @@ def test_a_lookup_table_has_memorised_and_nothing_more(tmp_path):
     assert last["single_frequency_neurons"] == 0
     # With every logit equal, an unseen pair gets the answer 0.
     assert (run.measures.right[1] == run.trained | (np.add.outer(range(13), range(13)) % 13 == 0)).all()
+
+
+def test_stars_are_the_same_when_taken_a_clock_at_a_time(clock, tmp_path, monkeypatch):
+    monkeypatch.setattr("grokfilm.analysis.measures.stars.STARS_PER_BLOCK", 1)
+    folder = shutil.copytree(clock.folder, tmp_path / "run", ignore=shutil.ignore_patterns("cache"))
+    again = api.analyse(folder).measures
+    for name in (
+        "reference_stars",
+        "star_reach",
+        "explained_products",
+        "explained_logits",
+    ):
+        expected = getattr(clock.measures, name)[-1]
+        np.testing.assert_allclose(getattr(again, name)[-1], expected, atol=1e-4 * np.abs(expected).max())
