@@ -58,6 +58,11 @@ def keys_aim(run: Analysis) -> object:
 
 
 @claim("keys")
+def keys_miss(run: Analysis) -> object:
+    return not keys_aim(run)
+
+
+@claim("keys")
 def works_by_clocks(run: Analysis) -> object:
     """It gets nearly everything right, and its key frequencies are what it does that with."""
     accuracy = run.measures.test_accuracy if run.has("split") else run.measures.all_pairs_accuracy

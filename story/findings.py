@@ -5,7 +5,7 @@ from functools import reduce
 
 import numpy as np
 
-from ..analysis.fourier import HIGH_ACCURACY
+from ..analysis.history import HIGH_ACCURACY
 from ..analysis.results import Analysis
 from .curves import Curve
 from .labels import listed, percent

@@ -39,15 +39,19 @@ def addition(run: Analysis) -> str:
     return term(run.arithmetic.words.subject if run.stated("operation") else "its task")
 
 
+def _has_mere_circles(run: Analysis) -> bool:
+    """A pizza lays the numbers round circles too, but does not turn them like a clock."""
+    return circuit_claims.is_pizza(run) or circuit_claims.keys_miss(run)
+
+
 @fact()
 def clock(run: Analysis) -> str:
-    """A pizza lays the numbers round a circle too, but does not turn it like a clock."""
-    return term("circle" if circuit_claims.is_pizza(run) else "clock")
+    return term("circle" if _has_mere_circles(run) else "clock")
 
 
 @fact()
 def clocks(run: Analysis) -> str:
-    return term("circles" if circuit_claims.is_pizza(run) else "clocks")
+    return term("circles" if _has_mere_circles(run) else "clocks")
 
 
 @fact("logits", "ring")

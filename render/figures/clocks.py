@@ -9,7 +9,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Circle
 
 from ...core.layout import dial
-from ...story import values, wording
+from ...story import circuit_claims, values, wording
 from ...story.labels import listed
 from ...story.wording import caption
 from . import strips, tiles
@@ -122,6 +122,9 @@ def _how_to_read(s: Sheet) -> str:
     shown, total = len(set(run.clocks) & set(run.key_frequencies)), len(run.key_frequencies)
     return caption(
         f"{shown} of the {total} key frequencies are shown." if 1 < shown < total else "",
+        "The key frequencies do not work as clocks: on most of them, the logits do not point at the answer."
+        if circuit_claims.keys_miss(run)
+        else "",
         "Each dot is a number’s embedding, projected with hindsight on the plane that carries frequency $k$ "
         f"{run.at_step(run.reference)}; {'one' if run.arithmetic.is_logarithmic else 'zero'} is at the top "
         "and angles run clockwise.",

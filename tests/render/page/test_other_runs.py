@@ -11,6 +11,7 @@ from on_the_page import legend, words
 from grokfilm import api
 from grokfilm.runs.origin import Logged, Origin
 from grokfilm.runs.run import Run
+from grokfilm.story import circuit_claims, values
 from grokfilm.story.labels import short
 from grokfilm.training.settings import Settings
 
@@ -113,3 +114,14 @@ def test_logits_alone_give_the_table_and_their_spectrum(visit, tmp_path):
         "spectrum_logits",
     ]
     assert "no known embedding" in page.text("#left-out")
+
+
+def test_frequencies_that_miss_the_answer_are_not_called_clocks(tmp_path):
+    settings = Settings(modulus=37, d_model=32, neurons=64, steps=1)
+    run = analysed(tmp_path, settings, {1: ideal_clock(settings, (3, 7, 11))})
+    assert not circuit_claims.keys_miss(run)
+    errors = run.measures_folder / "clock_error_degrees.npy"
+    np.save(errors, np.full_like(np.load(errors), 90))
+    page = api.explore(tmp_path).path.read_text(encoding="utf-8")
+    assert "do not work as clocks" in page and "learnt that clock" not in page
+    assert values.clocks(api.analyse(tmp_path)) == "circles"
