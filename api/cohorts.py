@@ -27,7 +27,7 @@ def gather(folder: Path, options: FigureOptions, reporter: Reporter) -> Cohort:
     wanted = _conditions(options.where)
     names = [
         name
-        for name, stated in _runs(folder).items()
+        for name, stated in stated_runs(folder).items()
         if all(stated.get(setting) in values for setting, values in wanted.items())
     ]
     if not names:
@@ -69,7 +69,7 @@ def _run_folders(folder: Path) -> list[Path]:
     return [manifest.parent for manifest in manifests]
 
 
-def _runs(folder: Path) -> dict[str, dict[str, Any]]:
+def stated_runs(folder: Path) -> dict[str, dict[str, Any]]:
     """The settings that are known, by the path from `folder` to the run. Of a damaged run, none are."""
     if (folder / GRID).exists():
         return {name: asdict(settings) for name, settings in Grid.saved(folder).runs.items()}

@@ -16,15 +16,15 @@ from ..render.video.comparison import SCENE, ComparisonRenderer
 from ..render.video.comparison_facts import comparison_facts
 from ..render.video.options import USUAL, VideoOptions
 from ..render.video.translation import load_language
-from ..runs.run import Run
+from ..runs.run import MANIFEST, Run
 from ..scenes.comparing.comparison import Comparison, checked_name
 from ..scenes.comparing.groups import Groups
 from ..scenes.comparing.side_by_side import FEWEST, MOST, SideBySide, fits_columns
 from ..story.language import in_language
 from .arguments import Folder, RunLike, folder_of, with_keywords
-from .cohorts import holds_runs
+from .cohorts import holds_runs, stated_runs
 from .requests import remember
-from .stages import analyse, list_runs, locked
+from .stages import analyse, locked
 
 Compared = RunLike | Sequence[RunLike]
 """A run, a folder of runs, or a list of runs."""
@@ -138,16 +138,25 @@ def _runs_in(given: Compared, reporter: Reporter) -> list[RunLike]:
     if not _is_named(given):
         runs: list[Any] = list(cast(Sequence[RunLike], given))
     elif holds_runs(folder_of(given)):
-        runs = [
-            run.folder
-            for run in list_runs(folder_of(given), reporter=reporter)
-            if run.steps or run.is_log_only
-        ]
+        folders = [folder_of(given) / name for name in stated_runs(folder_of(given))]
+        runs = [folder for folder in folders if _can_be_shown(folder, reporter)]
     else:
         return [given]
     if not runs:
         raise UserError(f"There is no run to compare in {given}.")
     return runs
+
+
+def _can_be_shown(folder: Path, reporter: Reporter) -> bool:
+    """A run that cannot be opened is reported, and hides no other."""
+    if not (folder / MANIFEST).exists():
+        return False
+    try:
+        run = Run.open(folder)
+    except UserError as error:
+        reporter.note(str(error))
+        return False
+    return bool(run.steps) or run.is_log_only
 
 
 def _refuse_repeats(folders: Sequence[Path]) -> None:

@@ -1,12 +1,13 @@
 """The user's own functions of a checkpoint, as curves."""
 
 from collections.abc import Callable, Mapping
+from math import nan
 from typing import TYPE_CHECKING, Any
 
 from ..analysis.arrays import STANDARD_CURVES
 from ..analysis.computed import save_computed
 from ..analysis.results import Analysis
-from ..core.errors import UserError
+from ..core.errors import UserError, as_float
 from ..core.progress import AUTOMATIC, Reporter
 from ..runs.run import Run
 from .arguments import RunLike, folder_of
@@ -52,18 +53,8 @@ def _values(run: Run, functions: Mapping[str, Function], reporter: Reporter) -> 
         for done, step in enumerate(run.steps, 1):
             for name, function in functions.items():
                 # Each gets its own copy, in case it changes the weights.
-                values[name][step] = _as_number(name, step, function(run.network.at(step)))
+                value = function(run.network.at(step))
+                # None leaves a gap in the curve.
+                values[name][step] = nan if value is None else as_float(value, f"{name} at step {step:,}")
             advance(done, "")
     return values
-
-
-def _as_number(name: str, step: int, value: Any) -> float:
-    """None leaves a gap in the curve."""
-    if value is None:
-        return float("nan")
-    try:
-        # torch warns of float() on a tensor that has a gradient, and item() does not.
-        return float(value.item() if hasattr(value, "item") else value)
-    except (TypeError, ValueError, RuntimeError):
-        found = f"an array of shape {tuple(value.shape)}" if hasattr(value, "shape") else type(value).__name__
-        raise UserError(f"{name} must return one number, and at step {step:,} it returned {found}.") from None

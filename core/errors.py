@@ -59,6 +59,16 @@ def as_number(name: str, value: object, low: float, high: float) -> Any:
     return type(low)(value)  # type: ignore[arg-type]
 
 
+def as_float(value: Any, name: str) -> float:
+    """From a number of any kind, or an array or tensor that holds one."""
+    try:
+        # torch warns of float() on a tensor that has a gradient, and item() does not.
+        return float(value.item() if hasattr(value, "item") else value)
+    except (TypeError, ValueError, RuntimeError):
+        found = f"an array of shape {tuple(value.shape)}" if hasattr(value, "shape") else repr(value)[:40]
+        raise UserError(f"{name} must be one number, not {found}.") from None
+
+
 def check_flag(name: str, value: object) -> None:
     """Any text is true to Python, even "no"."""
     if value not in (True, False):

@@ -7,14 +7,16 @@ from dataclasses import asdict, is_dataclass
 from functools import cache
 from pathlib import Path
 
+DIGEST_LENGTH = 16
+
 
 def digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:16]
+    return hashlib.sha256(content).hexdigest()[:DIGEST_LENGTH]
 
 
 def file_digest(path: Path) -> str:
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+        return hashlib.file_digest(file, "sha256").hexdigest()[:DIGEST_LENGTH]
 
 
 def key_of(*inputs: object) -> str:

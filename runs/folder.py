@@ -13,7 +13,7 @@ from ..core.files import free_bytes, in_words
 from ..core.progress import Reporter
 from ..training.settings import Settings
 from .extras import CHOICES
-from .run import GRAPH, LOGGED, LOSS_LOG, MANIFEST, SPLIT
+from .run import GRAPH, LOGGED, LOSS_LOG, MANIFEST, SPLIT, Run, has_own_graph
 
 
 def check_vacant(folder: Path) -> None:
@@ -22,6 +22,13 @@ def check_vacant(folder: Path) -> None:
     for name in ("checkpoints", "resume", "cache", CHOICES, LOSS_LOG, LOGGED, SPLIT, GRAPH):
         if (folder / name).exists():
             raise UserError(f"{folder} has {name} but no {MANIFEST}, so it is not a run. Name a new folder.")
+
+
+def check_room_for_graph(folder: Path) -> None:
+    """Before a run is replaced by one that is stored as a graph."""
+    # A run with no checkpoints may have been stopped between writing its graph and naming it.
+    if (folder / GRAPH).exists() and not has_own_graph(folder) and Run.open(folder).checkpoints:
+        raise UserError(f"{folder / GRAPH} is not part of the run, and the new run needs that name. Move it.")
 
 
 def bytes_needed(settings: Settings, shapes: Mapping[str, Sequence[int]], new: int, total: int) -> int:

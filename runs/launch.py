@@ -14,7 +14,7 @@ from ..training.models.building import Model, build_model
 from ..training.settings import Settings
 from ..training.task import Task
 from .extras import CHOICES
-from .folder import check_space, claimed, unread
+from .folder import check_room_for_graph, check_space, claimed, unread
 from .loop import train_to_end
 from .networks.capture import TOLERANCE, Captured, capture
 from .networks.modules import OnPairs, undisturbed
@@ -89,6 +89,8 @@ def _opened(
     # Another process may have trained between the plan and the lock.
     run = plan.renewed(asdict(settings)).existing
     if run is None or not run.checkpoints:
+        if captured:
+            check_room_for_graph(plan.folder)
         with unread(plan.folder, reporter):
             (plan.folder / CHOICES).unlink(missing_ok=True)
             run = Run.create(plan.folder, settings, task)

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from ..core.errors import UserError
+from ..training.models.transformer import POSITIONS
 from ..training.settings import LIMITS, Settings
 from .origin import Arrays
 
@@ -25,7 +26,6 @@ NAMES = {key: name for name, key in KEYS.items()} | {name: name for name in KEYS
 EXTRA_BIASES = ("b_Q", "b_K", "b_V", "b_O", "b_U")
 """TransformerLens has these, and the paper's model does not."""
 TRANSPOSED = ("W_E", "W_Q", "W_K", "W_V", "W_in", "W_out")
-POSITIONS = 3
 # TransformerLens 4 has torch's own layers. Its bridge and its native model name them differently.
 LENS_4_LAYERS = {
     "E": ("embed", "tok_embed"),

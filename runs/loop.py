@@ -15,6 +15,7 @@ from ..core.progress import Reporter
 from ..training.cores import at_full_speed
 from ..training.settling import has_settled
 from ..training.trainer import Trainer
+from .resuming import commit_training, cut_loss_log, read_state
 from .run import Arrays, Run
 
 COMMIT_SECONDS = 2.0
@@ -40,11 +41,11 @@ class Journal:
         self._snapshot: dict[str, Tensor] = {}
 
     def resume(self) -> None:
-        states = [run.state() for run in self.runs]
+        states = [read_state(run) for run in self.runs]
         self.trainer.restore(self.step, states)
         self.settling = states[0].get(SETTLING, self.settling)
         for run in self.runs:
-            run.cut_loss_log()
+            cut_loss_log(run)
 
     def advance(self, losses: list[list[float]]) -> None:
         """To the trainer's step, with the losses that led there."""
@@ -75,7 +76,8 @@ class Journal:
             added = {step: digests[index].result() for step, digests in self._digests.items()}
             settings = replace(run.settings, steps=self.step) if is_finished else run.settings
             run = replace(run, settings=settings, checkpoints={**run.checkpoints, **added})
-            self.runs[index] = run.advanced(self.step, [row[index] for row in self._losses], state | watched)
+            losses = [row[index] for row in self._losses]
+            self.runs[index] = commit_training(run, self.step, losses, state | watched)
         self._losses, self._digests = [], {}
 
 

@@ -61,37 +61,3 @@ class Mark(NamedTuple):
 
     step: int
     text: str
-
-
-def log_rows(logs: Mapping[str, Logged], before: bytes) -> bytes:
-    """The CSV rows to add after `before`, with nan for gaps. A new name starts a new header."""
-    last_header = before[before.rfind(b"\nstep,") + 1 :].partition(b"\n")[0]
-    known = last_header.decode().split(",")[1:]
-    names = list(dict.fromkeys([*(known or LOSSES), *logs]))
-    columns = [
-        dict(zip(*(np.asarray(part).tolist() for part in logs.get(name, ([], []))), strict=True))
-        for name in names
-    ]
-    rows = [] if names == known else [",".join(["step", *names])]
-    for step in sorted(set().union(*columns)):
-        rows.append(",".join(map(repr, [int(step), *(column.get(step, np.nan) for column in columns)])))
-    return "".join(f"{row}\n" for row in rows).encode()
-
-
-def parse_log(content: bytes) -> dict[str, Logged]:
-    """Where a step was logged twice, the later row counts. Accuracies come as shares of 1."""
-    parts: dict[str, list[np.ndarray]] = {}
-    for section in f"\n{content.decode()}".split("\nstep,")[1:]:
-        header, *rows = section.splitlines()
-        if rows:
-            steps, *columns = np.loadtxt(rows, delimiter=",", ndmin=2).T
-            for name, values in zip(header.split(","), columns, strict=True):
-                parts.setdefault(name, []).append(np.stack([steps, values])[:, np.isfinite(values)])
-    logs = {}
-    for name, found in parts.items():
-        steps, values = np.concatenate(found, axis=1)[:, ::-1]
-        if len(steps):
-            at, latest = np.unique(steps, return_index=True)
-            is_percent = name in ACCURACIES and values.max() > 1.001
-            logs[name] = Logged(at.astype(np.int64), values[latest] / (100 if is_percent else 1))
-    return logs

@@ -43,7 +43,7 @@ class RecordedModel:
     def resume(self, run: Run) -> None:
         self.modulus, self.stored = self.modulus or run.settings.modulus, run.stored
         if not (run.stored and run.stored.form == "arrays"):
-            self._captured = Captured.resumed(run.stored, run.network, self.logits)
+            self._captured = Captured(run.stored, run.network, logits=self.logits)
         if not (run.stored and run.stored.form == "graph"):
             self._shapes = shapes_of(run.weights(run.step))
 

@@ -11,14 +11,15 @@ from typing import Any, Self, SupportsFloat
 
 import numpy as np
 
-from ..core.errors import UserError, check_flag, check_range
+from ..core.errors import UserError, as_float, check_flag, check_range
 from ..core.files import user_path
 from ..core.progress import Reporter
 from ..training.settings import LIMITS
 from .architecture import LOG_ONLY
 from .extras import CHOICES
-from .folder import check_vacant, claimed, unread
+from .folder import check_room_for_graph, check_vacant, claimed, unread
 from .importers.location import check_count
+from .log_file import LogFile
 from .log_names import plain_name, standard_name
 from .origin import Arrays, Logged, Mark
 from .run import MANIFEST, Run, check_no_import_stopped
@@ -93,6 +94,7 @@ class Recorder:
         self._names: dict[str, str] = {}
         self._marks: list[Mark] = []
         self._run: Run | None = None
+        self._log_file: LogFile | None = None
         self._is_log_alone = True
         self._finds_operation = operation is None and labels is None
         if (resume or overwrite) and self.folder in _open:
@@ -126,7 +128,7 @@ class Recorder:
             given = {"train_loss": train_loss, "test_loss": test_loss, **others}
             for name, value in given.items():
                 if value is not None:
-                    self._logs.setdefault(self._curve_name(name), {})[step] = _as_float(value, name)
+                    self._logs.setdefault(self._curve_name(name), {})[step] = as_float(value, name)
 
     def mark(self, step: int, text: str) -> None:
         """Note an event, such as "weight decay off". Every curve of the run then shows it."""
@@ -143,7 +145,7 @@ class Recorder:
         """
         from .recording import check_continues
 
-        is_new = self._is_new(step := index(step))
+        self._is_new(step := index(step))
         self._is_log_alone = False
         if (model is None) == (not arrays):
             raise UserError("Save either a model, or arrays such as logits=…")
@@ -157,28 +159,29 @@ class Recorder:
                 self._free()
                 raise UserError(f"{error} {START_AGAIN}") from None
         self._run = run
-        if not is_new:
+        if not self._is_new(step):
             return
         if run.checkpoints and step <= run.step:
             raise UserError(f"Steps must rise, and step {run.step:,} is saved already.")
         check_count(self.folder, len(run.checkpoints) + 1)
         run = replace(self._with_notes(run), settings=replace(run.settings, steps=max(step, 1)))
         self._run = run.with_weights({step: checkpoint})
+        # Now and then, so that a recording which is never closed has the right operation too.
+        if len(self._run.checkpoints).bit_count() == 1:
+            self._run = self._follow_operation(self._run)
 
     def close(self, check: bool = True) -> None:
         """Write the last rows and free the folder. Warns if the weights do not give the logged losses.
 
-        A recorder that logged and never saved leaves a run of curves alone.
+        A recorder that logged and never saved leaves a run of curves alone. `check` is false after a failure.
         """
         if not self._lock:
             return
         try:
             if self._run and self._run.checkpoints:
-                self._run = self._with_notes(self._run).commit()
-                if check:
-                    self._check(self._run)
+                self._finish(self._run, check)
             elif self._logs and self._is_log_alone:
-                self._write_log_alone()
+                self._write_log_alone(is_whole=check)
         finally:
             self._free()
 
@@ -234,11 +237,18 @@ class Recorder:
         settings, task, origin = self._recipe.describe(
             model.settings(checkpoint) if checkpoint else {}, shapes
         )
-        if self._resumed:
-            if self._resumed.stored != stored or not self._recipe.suits(self._resumed, settings, task):
+        if old := self._resumed:
+            is_same_network = old.is_log_only or old.stored == stored
+            if not (is_same_network and self._recipe.suits(old, settings, task)):
                 self._free()
                 raise UserError(f"{self.folder} was recorded with other pairs or settings. {START_AGAIN}")
-            return self._resumed
+            if old.stored == stored:
+                return old
+            # A run of curves gets its first checkpoint, and keeps its curves.
+            origin, self._resumed = old.log_file().named_in(origin), None
+            self._marks += old.marks
+        if model.graph:
+            check_room_for_graph(self.folder)
         with unread(self.folder, self._reporter):
             (self.folder / CHOICES).unlink(missing_ok=True)
             run = Run.create(self.folder, settings, task, origin).with_network(stored, model.graph)
@@ -247,30 +257,49 @@ class Recorder:
             self._reporter.note(note)
         return run
 
-    def _write_log_alone(self) -> None:
+    def _write_log_alone(self, is_whole: bool) -> None:
+        """It never replaces checkpoints, and a loop that failed replaces nothing."""
+        old = Run.open(self.folder) if (self.folder / MANIFEST).exists() and not self._resumed else None
+        if old and (old.checkpoints or (old.is_log_only and not is_whole)):
+            self._reporter.note(f"Nothing was saved, so the recording in {self.folder} stays as it was.")
+            return
         last = max(max(log) for log in self._logs.values())
         run = self._with_notes(self._begin(None))
         replace(run, step=last, settings=replace(run.settings, steps=max(last, 1))).commit()
 
     def _with_notes(self, run: Run) -> Run:
-        """With what was logged and marked since the last save."""
+        """With all that has been logged and marked."""
+        assert run.origin
         logs = {
             name: Logged(np.array(list(log)), np.array(list(log.values())))
             for name, log in self._logs.items()
         }
-        run = replace(run, marks=tuple(sorted({*run.marks, *self._marks})))
-        self._logs, self._marks = {}, []
-        return run.with_logged(logs) if logs else run
+        self._log_file = self._log_file or run.log_file()
+        if logs:
+            self._log_file, self._logs = self._log_file.appended(logs), {}
+        marks = tuple(sorted({*run.marks, *self._marks}))
+        return replace(run, marks=marks, origin=self._log_file.named_in(run.origin))
 
-    def _check(self, run: Run) -> None:
-        from .recording import with_checked_loss, with_shown_operation
+    def _follow_operation(self, run: Run) -> Run:
+        from .recording import with_shown_operation
 
-        if self._finds_operation:
-            run, note = with_shown_operation(run)
-            if note:
-                self._reporter.note(note)
-        self._run, difference = with_checked_loss(run)
-        if difference:
+        shown = with_shown_operation(run) if self._finds_operation else run
+        if shown is not run:
+            formula = shown.task.arithmetic.formula
+            self._reporter.note(f"The network has learnt {formula}, so that is now the run's operation.")
+        return shown
+
+    def _finish(self, run: Run, check: bool) -> None:
+        from .recording import has_learnt_another_task, with_checked_loss
+
+        run = self._follow_operation(self._with_notes(run).commit())
+        if self._finds_operation and has_learnt_another_task(run):
+            self._reporter.warn(
+                "The network is sure of its answers, and they suit no operation that grokfilm knows. The run "
+                f"assumes {run.task.arithmetic.formula}, so its measures are wrong. Record it again with "
+                "`labels`. If it is a usual operation, check `modulus` and `logits`."
+            )
+        elif check and (difference := with_checked_loss(run)[1]):
             self._reporter.warn(f"{difference} Check `train`, `operation` and `loss`.")
 
 
@@ -278,12 +307,5 @@ class Recorder:
 def _close_all() -> None:
     for recorder in list(_open.values()):
         if recorder.folder.is_dir():
-            recorder.close()
-
-
-def _as_float(value: Any, name: str) -> float:
-    try:
-        # torch warns of float() on a tensor that has a gradient.
-        return float(value.item() if hasattr(value, "item") else value)
-    except (TypeError, ValueError, RuntimeError):
-        raise UserError(f"{name} must be one number, not {str(value)[:40]!r}.") from None
+            # Python sets last_value when an exception ends the program.
+            recorder.close(check=not hasattr(sys, "last_value"))

@@ -13,7 +13,9 @@ from ..training.settings import CHOICES, Settings
 from ..training.task import Task
 from .importers.loss_check import ROUGH, LossCheck
 from .importers.saved import numbers
+from .importers.scores import Scores, sample_steps
 from .importers.splits import Guess, Split, as_indices, pairs_shown_by, stored_split, table_of, usual_tables
+from .networks.modules import undisturbed
 from .origin import Arrays, Origin, describe
 from .run import Run
 
@@ -62,9 +64,15 @@ class Recipe:
 
     def suits(self, run: Run, settings: Settings, task: Task) -> bool:
         """Whether `run` was recorded with this recipe."""
+        assert run.origin
         old, new = asdict(run.settings), asdict(settings)
         free = {"steps"} if "loss" in self.known else {"steps", "loss"}
+        if run.is_log_only:
+            # Its first checkpoint shows the sizes, and may show the modulus.
+            free |= set(run.origin.unknown) - self.known.keys()
         is_same = all(old[name] == new[name] for name in old.keys() - free)
+        if "modulus" in run.origin.unknown:
+            return is_same
         return (
             is_same
             and np.array_equal(run.task.test, task.test)
@@ -91,20 +99,25 @@ def check_continues(run: Run, step: int, arrays: Arrays) -> None:
             )
 
 
-def with_shown_operation(run: Run) -> tuple[Run, str | None]:
-    """For a loop that did not name its operation: the run with the one that its network has learnt.
-
-    With a note, if that is not addition.
-    """
-    p, task = run.settings.modulus, run.task
-    taught = task.train if run.has_split else task.pairs
-    guesses = run.network.at(run.step).logits(taught).argmax(1).numpy()
+def with_shown_operation(run: Run) -> Run:
+    """For a loop that did not name its operation: the run with the one that its network has learnt."""
+    p, task, taught = run.settings.modulus, run.task, _taught(run)
+    with undisturbed():
+        guesses = run.network.at(run.step).logits(taught).argmax(1).numpy()
     tables = [table for table in usual_tables(p, run.settings.pairs) if (table.answers[taught] != HOLE).all()]
     best = max(tables, key=lambda table: (guesses == table.answers[taught]).mean())
     if (guesses == best.answers[taught]).mean() < LEARNT or (guesses == task.answers[taught]).mean() > LEARNT:
-        return run, None
-    note = f"The network has learnt {best.arithmetic.formula}, so that is now the run's operation."
-    return run.with_task(replace(best, train=task.train)), note
+        return run
+    return run.with_task(replace(best, train=task.train))
+
+
+def has_learnt_another_task(run: Run) -> bool:
+    scores = Scores(run.network, {step: partial(run.weights, step) for step in sample_steps(run.steps)})
+    return scores.show_another_task(run.task, _taught(run))
+
+
+def _taught(run: Run) -> np.ndarray:
+    return run.task.train if run.has_split else run.task.pairs
 
 
 def with_checked_loss(run: Run) -> tuple[Run, str | None]:

@@ -4,7 +4,6 @@
 """
 
 import json
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
@@ -15,15 +14,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import safetensors.numpy
-from safetensors import SafetensorError
 
 from ..core.errors import UserError
 from ..core.files import PARTIAL, remove_partials, write_bytes
 from ..core.freshness import digest, key_of
+from ..training.operations import HOLE, needs_labels
 from ..training.settings import Settings
 from ..training.task import Task
 from .architecture import Architecture, StoredNetwork
-from .origin import Arrays, Logged, Mark, Origin, log_rows, parse_log
+from .log_file import LogFile, parse_log
+from .origin import Arrays, Logged, Mark, Origin
 
 if TYPE_CHECKING:
     from .networks.network import Network
@@ -44,6 +44,13 @@ def check_no_import_stopped(folder: Path) -> None:
     unstaged = not (folder / MANIFEST).exists() and any(folder.glob(f"{PARTIAL}*-{STAGED}"))
     if unstaged or (folder / STAGED).is_dir():
         raise UserError(f"The import into {folder} has not finished. Run the same `grokfilm import` again.")
+
+
+def has_own_graph(folder: Path) -> bool:
+    """Whether the manifest names the graph file. If it does not, a file of that name is the user's."""
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        return bool(json.loads((folder / MANIFEST).read_bytes())["network"]["graph_digest"])
+    return False
 
 
 def _split_file(task: Task) -> bytes:
@@ -72,11 +79,13 @@ class Run:
 
     @classmethod
     def create(cls, folder: Path, settings: Settings, task: Task, origin: Origin | None = None) -> "Run":
-        split = _split_file(task)
+        split, had_graph = _split_file(task), has_own_graph(folder)
         # The manifest goes first here, to claim the folder. A run with no checkpoints is created anew.
         run = cls(folder, settings, digest(split), origin=origin).commit()
         write_bytes(folder / SPLIT, split)
         write_bytes(folder / LOSS_LOG, LOSS_HEADER)
+        if had_graph:
+            (folder / GRAPH).unlink(missing_ok=True)
         return run
 
     def with_task(self, task: Task) -> "Run":
@@ -211,7 +220,11 @@ class Run:
     @cached_property
     def task(self) -> Task:
         split = self._read(self.folder / SPLIT, self.split_digest)
-        return Task(self.settings.modulus, split["train"], self.settings.operation, split.get("labels"))
+        p, operation, labels = self.settings.modulus, self.settings.operation, split.get("labels")
+        if labels is None and needs_labels(operation):
+            # A log alone may be of a table whose answers nobody gave.
+            labels = np.full(p * p, HOLE)
+        return Task(p, split["train"], operation, labels)
 
     @property
     def shapes(self) -> Mapping[str, Sequence[int]]:
@@ -224,21 +237,13 @@ class Run:
         """All that the program that made the weights logged: `train_loss`, `test_loss` and any others."""
         return parse_log(self._log_content())
 
-    def with_logged(self, logs: Mapping[str, Logged]) -> "Run":
-        """Add to another program's logs. The rows count from the next commit.
+    def log_file(self) -> LogFile:
+        return LogFile.holding(self.folder / LOGGED, self._log_content())
 
-        The file only grows, so whoever holds an earlier manifest can still read the part that it names.
-        """
+    def with_logged(self, logs: Mapping[str, Logged]) -> "Run":
+        """Add to another program's logs. The rows count from the next commit."""
         assert self.origin
-        before = self._log_content()
-        added = log_rows(logs, before)
-        with (self.folder / LOGGED).open("ab") as file:
-            file.truncate(len(before))
-            file.write(added)
-            file.flush()
-            os.fsync(file.fileno())
-        content = before + added
-        return replace(self, origin=replace(self.origin, log_digest=digest(content), log_bytes=len(content)))
+        return replace(self, origin=self.log_file().appended(logs).named_in(self.origin))
 
     def weights(self, step: int) -> Arrays:
         return self._read(self._checkpoint_path(step), self.checkpoints[step])
@@ -269,51 +274,21 @@ class Run:
             pass
         raise UserError(f"{path} is missing or damaged. Restore it from a copy.")
 
-    def advanced(self, step: int, losses: Sequence[float], state: Arrays) -> "Run":
-        """Commit training as far as `step`, with the losses that led there and the state to go on from."""
-        with (self.folder / LOSS_LOG).open("ab") as file:
-            file.writelines(b"%d,%.9g\n" % row for row in enumerate(losses, step + 1 - len(losses)))
-            file.flush()
-            os.fsync(file.fileno())
-        content = safetensors.numpy.save(state)
-        run = replace(self, step=step, state_digest=digest(content))
-        write_bytes(run._state_path, content)
-        run.commit()
-        self._state_path.unlink(missing_ok=True)
-        return run
-
-    def state(self) -> Arrays:
-        """The weights and the optimiser's moments at the last commit."""
-        path = self._state_path
-        with suppress(FileNotFoundError, SafetensorError):
-            content = path.read_bytes()
-            if self.state_digest in (None, digest(content)):
-                return safetensors.numpy.load(content)
-        raise UserError(f"{path} is missing or damaged, so this run cannot be trained further.")
-
-    def cut_loss_log(self) -> None:
-        """Drop what a killed process logged after its last commit."""
-        rows = len(self.loss_log())
-        with (self.folder / LOSS_LOG).open("r+b") as file:
-            file.truncate(sum(map(len, islice(file, rows + 1))))
-
     def remove_leftovers(self) -> None:
         """Delete what a kill, or an earlier run in this folder, left of grokfilm's own files.
 
         Only the holder of the folder's lock may call this.
         """
-        kept = {self._state_path, *map(self._checkpoint_path, self.checkpoints)}
-        for folder in (self.folder / "checkpoints", self._state_path.parent):
+        kept = {self.state_path, *map(self._checkpoint_path, self.checkpoints)}
+        for folder in (self.folder / "checkpoints", self.state_path.parent):
             remove_partials(folder)
             for path in set(folder.glob(f"{'[0-9]' * 7}.safetensors")) - kept:
                 path.unlink()
-        if not (self.stored and self.stored.graph_digest):
-            (self.folder / GRAPH).unlink(missing_ok=True)
         for name in (MANIFEST, SPLIT, LOSS_LOG, GRAPH):
             remove_partials(self.folder, name)
 
     @property
-    def _state_path(self) -> Path:
+    def state_path(self) -> Path:
         return self.folder / "resume" / f"{self.step:07d}.safetensors"
 
     def _checkpoint_path(self, step: int) -> Path:

@@ -206,10 +206,6 @@ class Arithmetic:
         rule = f"({self.written('a', 'b')})" if self.has_rule else self.words.subject
         return f"{rule} mod {self.modulus}"
 
-    @property
-    def score_title(self) -> str:
-        return f"{self.words.noun.capitalize()}s answered correctly"
-
     def written(self, a: int | str, b: int | str, answer: int | None = None) -> str:
         question = self.words.pattern.format(a=a, b=b)
         return question if answer is None else f"{question} {self.words.equals} {answer}"

@@ -3,7 +3,6 @@
 A run keeps only their names. It never says where a file is, so no run or sweep can make grokfilm run code.
 """
 
-import ast
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,7 +12,7 @@ import numpy as np
 
 from ..core.errors import UserError
 from ..core.files import user_path
-from ..core.freshness import digest
+from ..core.own_code import code_digest
 from .operations import OPERATIONS, Arithmetic
 from .settings import Settings, names_a_file
 from .tables import read_table
@@ -51,14 +50,8 @@ class UserFiles:
         return self.models.get(s.model)
 
     def digest(self, s: Settings) -> str | None:
-        """Stands for the code in the model's file, whatever its comments and layout. None with no file."""
-        if s.model not in self.models:
-            return None
-        path = model_address(self.models[s.model])[0]
-        try:
-            return digest(ast.unparse(ast.parse(path.read_bytes(), path.name)).encode())
-        except (SyntaxError, ValueError) as error:
-            raise UserError(f"{path} is not valid Python: {error}.") from None
+        """Stands for the code in the model's file and the neighbours that it imports. None with no file."""
+        return code_digest(model_address(self.models[s.model])[0]) if s.model in self.models else None
 
 
 def model_address(address: str) -> tuple[Path, str]:

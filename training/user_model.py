@@ -16,6 +16,7 @@ from torch import Tensor, nn
 
 from ..core.errors import UserError
 from ..core.freshness import digest
+from ..core.own_code import own_files
 from .user_files import model_address
 
 LogitsFunction = Callable[[Any, Tensor, Tensor], Any]
@@ -24,6 +25,9 @@ HOW_TO_CALL = (
     "Say how to call it with a function logits(model, a, b) that gives a row of logits for each pair: "
     "in the model's file, or as the Recorder's `logits`."
 )
+
+_users_files: set[str] = set()
+"""Those of every model that has been loaded."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,7 @@ class UserModel:
     @classmethod
     def load(cls, address: str) -> "UserModel":
         path, name = model_address(address)
+        _forget_neighbours(path)
         # A name of its own, since dataclasses and copying look a class up by its module.
         spec = importlib.util.spec_from_file_location(f"_user_{digest(bytes(path))}", path)
         assert spec and spec.loader
@@ -94,11 +99,28 @@ def users_code(doing: str, cure: str = "") -> Iterator[None]:
         raise UserError(f"{doing} failed with {type(first).__name__}: {cause}. {cure}".strip()) from error
 
 
+def _forget_neighbours(path: Path) -> None:
+    """Python keeps a module once it is imported, though it may since be edited, or be another model's."""
+    _users_files.update(map(str, list(own_files(path))[1:]))
+    modules = dict(sys.modules)
+    files = {name: getattr(module, "__dict__", {}).get("__file__") for name, module in modules.items()}
+    stale = {name.partition(".")[0] for name, file in files.items() if file in _users_files}
+    # The running program may lie beside the model too.
+    stale -= {"__main__", "grokfilm"}
+    for name in modules:
+        if name.partition(".")[0] in stale:
+            del sys.modules[name]
+    importlib.invalidate_caches()
+
+
 @contextmanager
 def _beside(path: Path) -> Iterator[None]:
     """Lets the file import its neighbours, as it could if it were run as a script."""
     sys.path.insert(0, str(path.parent))
+    # Python would trust a __pycache__ after an edit within the same second.
+    before, sys.dont_write_bytecode = sys.dont_write_bytecode, True
     try:
         yield
     finally:
+        sys.dont_write_bytecode = before
         sys.path.remove(str(path.parent))

@@ -14,6 +14,7 @@ from ...analysis.choices import BY_RULE, Choices
 from ...core.errors import UserError
 from ...core.files import path_from, user_path, write_bytes
 from ...core.freshness import file_digest, key_of
+from ...core.own_code import code_digest
 from ...core.products import Result
 from ...core.progress import SILENT, Reporter
 from ...runs.importers.options import ImportOptions
@@ -175,7 +176,9 @@ def _config(values: Mapping[str, Any]) -> Path | None:
 
 def _file_digests(values: Mapping[str, Any]) -> list[str]:
     files = [file_in(str(values[key])) for key in FILE_OPTIONS if key in values]
-    return [file_digest(file) for file in files if file.is_file()]
+    return [
+        code_digest(file) if file.suffix == ".py" else file_digest(file) for file in files if file.is_file()
+    ]
 
 
 def _project(table: Table, folder: Path) -> str:

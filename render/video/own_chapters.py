@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ...core.errors import UserError, unknown
-from ...core.files import read_text, user_path
-from ...core.freshness import file_digest, key_of
+from ...core.files import user_path
+from ...core.own_code import code_digest, syntax_tree
 from ...scenes.catalogue import NAMES, Entry
 
 SILENT_SECONDS = 10.0
@@ -36,7 +36,7 @@ def _entry(typed: str) -> Entry:
     if not file.endswith(".py"):
         raise UserError(f"Name your chapter by its file and class, such as mine.py:Detour, not {typed!r}.")
     path = user_path(file).resolve()
-    classes = [node.name for node in _tree(path).body if isinstance(node, ast.ClassDef)]
+    classes = [node.name for node in syntax_tree(path).body if isinstance(node, ast.ClassDef)]
     if name not in classes:
         raise UserError(f"{file}: {unknown('class', name, classes)}" if classes else f"{file} has no class.")
     return Entry(name, f"{path}:{name}")
@@ -44,27 +44,4 @@ def _entry(typed: str) -> Entry:
 
 def own_code(storyboard: str) -> str:
     """A key for the chapter's file, and for the files beside it that it imports."""
-    found: set[Path] = set()
-    waiting = [Path(storyboard.rpartition(":")[0])]
-    while waiting:
-        if (file := waiting.pop()) not in found and file.is_file():
-            found.add(file)
-            waiting += [file.parent / f"{module.replace('.', '/')}.py" for module in _imports(file)]
-    return key_of(sorted(map(file_digest, found)))
-
-
-def _imports(file: Path) -> list[str]:
-    modules = []
-    for node in ast.walk(_tree(file)):
-        if isinstance(node, ast.Import):
-            modules += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom) and node.module:
-            modules.append(node.module)
-    return modules
-
-
-def _tree(path: Path) -> ast.Module:
-    try:
-        return ast.parse(read_text(path))
-    except SyntaxError as error:
-        raise UserError(f"{path}, line {error.lineno}: {error.msg}.") from None
+    return code_digest(Path(storyboard.rpartition(":")[0]))

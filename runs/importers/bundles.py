@@ -153,9 +153,6 @@ def loss_lists(content: Mapping[str, Any]) -> dict[str, str]:
 
 def read_records(content: Mapping[str, Any], saved: Saved, where: str) -> None:
     """The config, the split and the lists of losses. The checkpoints must be in `saved` already."""
-    models = model_keys(content)
-    if not models and has_weights(content):
-        return
     if key := first_of(content, *CONFIG):
         read_config(content[key], saved, where)
     for part, keys in SPLITS.items():
@@ -165,6 +162,10 @@ def read_records(content: Mapping[str, Any], saved: Saved, where: str) -> None:
     if is_demo:
         saved.stated.setdefault("shuffle", "torch")
     _read_loss_lists(content, saved, where, is_demo)
+    models = model_keys(content)
+    if not models and has_weights(content):
+        # Every other entry is one of the model's tensors.
+        return
     if others := [
         key for key in content if key not in (*KNOWN, *models) and standard_name(key) not in LOSSES
     ]:

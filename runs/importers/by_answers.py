@@ -9,43 +9,20 @@ from dataclasses import replace
 import numpy as np
 
 from ...core.errors import UserError
-from ...training.settings import Settings
 from .guesses import SHUFFLE_OPTIONS, Guesses
 from .scores import Scores
 from .splits import NO_FLUKE, Guess, usual_fractions
 
 FITTED = 0.95
 """A checkpoint with this share of a split's training pairs right says nothing against that split."""
-SURE_AND_WRONG = 5
-"""A loss this far above that of blind guessing belongs to a trained network."""
 
 
 def settle_by_answers(guesses: Guesses, scores: Scores, wants_split: bool) -> tuple[Guess, str]:
     """The likeliest guess, and a note for the user."""
-    learnt = guesses.learnt_tables(scores)
-    if not learnt and "operation" not in guesses.hints:
-        _check_untrained(guesses, scores)
-    # With too small a modulus, the sums that do not wrap round would still look learnt.
-    if learnt and (share := scores.share_beyond_modulus()) > 0.5 / guesses.modulus:
-        raise UserError(
-            f"{guesses.name} answers {share:.0%} of the pairs with {guesses.modulus} or more, so its modulus "
-            f"is not {guesses.modulus}. Check --modulus."
-        )
-    guess = guesses.on(learnt[0] if learnt else guesses.table)
-    if wants_split:
-        guess = _memorised_split(guesses, scores, guess) or _larger_split(guesses, scores, guess) or guess
-
-    stated = guesses.stated or guesses.on(guesses.table)
+    guess = guess_by_answers(guesses, scores, wants_split)
     if not guess.split.cut and wants_split and any(name in guesses.asked for name in SHUFFLE_OPTIONS):
         raise UserError(f"{guesses.name} has no logged losses to find its split by. {guesses.advice()}.")
-    if guess.contradicts(guesses.asked) and (
-        guess.split.cut or guess.table.operation != stated.table.operation
-    ):
-        raise UserError(
-            f"{guesses.name} does not match {stated.flags()}, going by the pairs that it gets right.\n"
-            f"These options suit it: {guess.flags()}"
-        )
-    found = "" if guess.options() == stated.options() else f" Its right answers show {guess.flags()}."
+    found = what_answers_show(guesses, scores, guess)
     if guess.split.cut:
         return guess, f"{guesses.name} has no logged losses, so the split cannot be proved.{found}"
     cure = f" {guesses.advice()}, if you know the split." if wants_split else ""
@@ -55,15 +32,43 @@ def settle_by_answers(guesses: Guesses, scores: Scores, wants_split: bool) -> tu
     )
 
 
-def _check_untrained(guesses: Guesses, scores: Scores) -> None:
-    """A network that has learnt some other task must not be measured as if it were bad at adding."""
-    table = guesses.table
-    losses = scores.losses(table, Settings.loss)
-    if losses[max(losses)][:, table.pairs].mean() > np.log(table.modulus) + SURE_AND_WRONG:
+def what_answers_show(guesses: Guesses, scores: Scores, guess: Guess) -> str:
+    """A sentence to add to a note, unless `guess` is just what was stated."""
+    if "operation" not in guesses.hints and not guesses.learnt_tables(scores):
+        return " Its answers show no operation, so addition is assumed. --operation or --table sets another."
+    stated = guesses.stated or guesses.on(guesses.table)
+    return "" if guess.options() == stated.options() else f" Its right answers show {guess.flags()}."
+
+
+def guess_by_answers(guesses: Guesses, scores: Scores, wants_split: bool) -> Guess:
+    learnt = guesses.learnt_tables(scores)
+    table = learnt[0] if learnt else guesses.table
+    # A network that has learnt some other task must not be measured as if it were bad at adding.
+    if "operation" not in guesses.hints and scores.show_another_task(table, table.pairs):
         raise UserError(
             f"{guesses.name} is sure of its answers, and they suit no operation that grokfilm knows. "
-            "Give its answers with --table FILE. If it is a usual operation, check the modulus and the model."
+            "Give its answers with --table FILE. If it is a usual operation, check the modulus and the "
+            "model, or set --operation."
         )
+    # With too small a modulus, the sums that do not wrap round would still look learnt.
+    if learnt and (share := scores.share_beyond_modulus()) > 0.5 / guesses.modulus:
+        raise UserError(
+            f"{guesses.name} answers {share:.0%} of the pairs with {guesses.modulus} or more, so its modulus "
+            f"is not {guesses.modulus}. Check --modulus."
+        )
+    guess = guesses.on(table)
+    if wants_split:
+        guess = _memorised_split(guesses, scores, guess) or _larger_split(guesses, scores, guess) or guess
+
+    stated = guesses.stated or guesses.on(guesses.table)
+    if guess.contradicts(guesses.asked) and (
+        guess.split.cut or guess.table.operation != stated.table.operation
+    ):
+        raise UserError(
+            f"{guesses.name} does not match {stated.flags()}, going by the pairs that it gets right.\n"
+            f"These options suit it: {guess.flags()}"
+        )
+    return guess
 
 
 def _memorised_split(guesses: Guesses, scores: Scores, guess: Guess) -> Guess | None:

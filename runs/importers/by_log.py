@@ -11,6 +11,7 @@ import numpy as np
 
 from ...core.errors import UserError
 from ...training.settings import CHOICES
+from .by_answers import guess_by_answers, what_answers_show
 from .guesses import Guesses
 from .loss_check import ROUGH, LossCheck
 from .splits import Guess
@@ -79,7 +80,20 @@ def _best_guess(guesses: Guesses, check: LossCheck) -> tuple[Guess, str]:
     if stated and check.agrees(stated, ROUGH):
         difference = check.worst_difference(stated)
         return stated, f"The weights reproduce the {check.subject} only roughly. {difference}"
+    if stated and not matches and (found := _allowed_by_minibatches(guesses, check)):
+        return found, (
+            f"The logged training loss differs, as with minibatches or dropout, so the split is not proved. "
+            f"{check.worst_difference(found)}{what_answers_show(guesses, check.scores, found)}"
+        )
     raise UserError(f"{_problem(guesses, check)}\n{_way_out(matches, guesses, check)}")
+
+
+def _allowed_by_minibatches(guesses: Guesses, check: LossCheck) -> Guess | None:
+    """The stated split, if neither the log nor the network's right answers speak against it."""
+    table = next(iter(guesses.learnt_tables(check.scores)), guesses.table)
+    if not check.agrees(guesses.on(table), ROUGH, minibatches=True):
+        return None
+    return guess_by_answers(guesses, check.scores, wants_split=True)
 
 
 def _search(guesses: Guesses, check: LossCheck, minibatches: bool) -> list[Match]:

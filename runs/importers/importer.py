@@ -9,12 +9,13 @@ from typing import Any
 from ...core.errors import UserError
 from ...core.files import remove_partials, replacing
 from ...core.freshness import file_digest
+from ...core.own_code import code_digest
 from ...core.products import Result
 from ...core.progress import Reporter
 from ...training.user_files import model_address
 from ..extras import CHOICES
-from ..folder import bytes_needed, check_space, check_vacant, claimed, unread
-from ..run import MANIFEST, STAGED, Run
+from ..folder import bytes_needed, check_room_for_graph, check_space, check_vacant, claimed, unread
+from ..run import GRAPH, MANIFEST, STAGED, Run, has_own_graph
 from .location import Source, locate
 from .options import FILES, ImportOptions, as_flags
 from .prepared import Prepared, prepare_log
@@ -62,6 +63,8 @@ def import_run(
     with claimed(folder), unread(folder, reporter):
         if _existing(folder, overwrite) != existing:
             raise UserError(f"Another process has just written a run in {folder}. Name a new folder.")
+        if prepared.graph:
+            check_room_for_graph(folder)
         remove_partials(folder, STAGED)
         for note in dict.fromkeys(prepared.notes):
             reporter.note(note)
@@ -98,18 +101,20 @@ def _remembered(options: ImportOptions) -> dict[str, Any]:
             remembered[name] = file_digest(value) if value.is_file() else value.name
         elif name == "model":
             path, model = model_address(value)
-            remembered[name] = f"{file_digest(path)}:{model}"
+            remembered[name] = f"{code_digest(path)}:{model}"
     return remembered
 
 
 def _publish(folder: Path) -> None:
     """The manifest moves last. If this is stopped, the next import moves the rest."""
-    staged = folder / STAGED
+    staged, had_graph = folder / STAGED, has_own_graph(folder)
     for file in sorted(filter(Path.is_file, staged.rglob("*")), key=lambda file: file.name == MANIFEST):
         target = folder / file.relative_to(staged)
         target.parent.mkdir(exist_ok=True)
         file.replace(target)
     shutil.rmtree(staged)
+    if had_graph and not has_own_graph(folder):
+        (folder / GRAPH).unlink(missing_ok=True)
     Run.open(folder).remove_leftovers()
 
 

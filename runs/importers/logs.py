@@ -105,7 +105,7 @@ def _measures(cells: Mapping[str, object]) -> Iterator[tuple[str, object]]:
     named = next((str(cells[name]) for name in NAME_COLUMNS if name in cells), None)
     measures = {named: cells["value"]} if named and "value" in cells else cells
     for name, cell in measures.items():
-        is_label = name in (*STEP_COLUMNS, *PART_COLUMNS, *NAME_COLUMNS, *RUN_COLUMNS)
+        is_label = plain_name(name) in (*STEP_COLUMNS, *PART_COLUMNS, *NAME_COLUMNS, *RUN_COLUMNS)
         if plain_name(name) and not is_label and not NOT_A_CURVE.search(plain_name(name)):
             # In a row about one split, a bare loss or accuracy belongs to that split.
             is_of_part = part and plain_name(name) in MEASURES
@@ -173,7 +173,9 @@ def _csv_rows(text: str, delimiter: str, path: Path) -> Iterator[Row]:
     try:
         for cells in reader:
             names = [plain_name(cell) for cell in cells] if not header or cells[:1] != [""] else []
-            if len(names) > 1 and not set(names).isdisjoint(STEP_COLUMNS):
+            names_steps = len(names) > 1 and not set(names).isdisjoint(STEP_COLUMNS)
+            # A long log may have a row such as 20,epoch,1, which is no new header.
+            if names_steps and not (header and _has_number(cells, delimiter)):
                 header = _checked_header(names, path)
             elif header and "".join(cells).strip() and not cells[0].startswith("# "):
                 if len(cells) < len(list(filter(None, header))) or any(cells[len(header) :]):
@@ -184,6 +186,10 @@ def _csv_rows(text: str, delimiter: str, path: Path) -> Iterator[Row]:
                 yield reader.line_num, dict(zip(header, cells, strict=False))
     except csv.Error as error:
         raise UserError(f"{path}, line {reader.line_num}: {error}.") from None
+
+
+def _has_number(cells: Sequence[str], delimiter: str) -> bool:
+    return any(math.isfinite(_number(cell, "", delimiter, "")) for cell in cells)
 
 
 def _checked_header(names: list[str], path: Path) -> list[str]:

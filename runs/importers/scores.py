@@ -14,6 +14,9 @@ from ..origin import Arrays
 
 MOST_STEPS = 5
 PAIRS_PER_PASS = 16_384
+SURE_PROBABILITY, SURE_SQUARED_ERROR = 0.9, 0.5
+SURE_SHARE = 0.2
+"""A network that is sure of this share of the pairs has been trained, if only to remember them."""
 
 
 def sample_steps(steps: Sequence[int]) -> list[int]:
@@ -43,6 +46,16 @@ class Scores:
         is_beyond = self._by_step(lambda outputs, pairs: outputs.argmax(1) >= p, [max(self.checkpoints)])
         return float(is_beyond[max(self.checkpoints)].mean())
 
+    def show_another_task(self, table: Task, pairs: np.ndarray) -> bool:
+        """Whether the last checkpoint is sure of its answers, while none does much better than chance."""
+        p, last = self.network.modulus, max(self.checkpoints)
+        luck = np.bincount(table.answers[pairs]).max() / len(pairs)
+        # A related rule gives a few of the same answers.
+        if max(right[pairs].mean() for right in self.right(table).values()) > min(3 * luck, 0.25):
+            return False
+        is_sure = self._by_step(lambda outputs, _: _is_sure(outputs[:, :p]), [last])[last]
+        return bool(is_sure[pairs].mean() >= SURE_SHARE)
+
     def right(self, table: Task) -> dict[int, np.ndarray]:
         """By step: whether each pair is answered correctly."""
         return {step: guesses == table.answers for step, guesses in self.guesses.items()}
@@ -70,6 +83,12 @@ class Scores:
             parts = [score(checkpoint.forward(pairs, neurons=False).outputs, pairs) for pairs in blocks]
             found[step] = torch.cat(parts, dim=-1).numpy()
         return found
+
+
+def _is_sure(outputs: Tensor) -> Tensor:
+    """[pair]: whether either kind of loss would be small, if the network's own answer were the right one."""
+    squared_error = outputs.square().sum(1) - 2 * outputs.amax(1) + 1
+    return (outputs.softmax(1).amax(1) > SURE_PROBABILITY) | (squared_error < SURE_SQUARED_ERROR)
 
 
 def _cross_entropies(outputs: Tensor, answers: Tensor, modulus: int) -> Tensor:

@@ -31,13 +31,6 @@ class Captured:
     """What was found, to tell the user."""
     logits: LogitsFunction | None = None
 
-    @classmethod
-    def resumed(
-        cls, stored: StoredNetwork | None, network: Network, logits: LogitsFunction | None
-    ) -> "Captured":
-        """From a run's network, to add checkpoints to it. `check` then shows whether a module suits it."""
-        return cls(stored, network, logits=logits)
-
     def tolerance(self, copy: OnPairs) -> float:
         if self.stored and self.stored.is_coarse:
             return TOLERANCE_IN_16_BITS

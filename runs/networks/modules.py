@@ -1,7 +1,6 @@
 """Reads and copies a user's torch module without disturbing its training."""
 
 import copy
-import random
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -11,6 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from ...core.errors import UserError
+from ...training.randomness import CPU, random_states_kept
 from ...training.user_model import HOW_TO_CALL, LogitsFunction, read_logits, users_code
 from ..layouts import unwrapped_name
 from ..origin import Arrays
@@ -96,25 +96,15 @@ class OnPairs(nn.Module):
 
 
 @contextmanager
-def undisturbed(module: nn.Module) -> Iterator[None]:
+def undisturbed(module: nn.Module | None = None) -> Iterator[None]:
     """Steps out of the loop's autocast and inference modes, and puts every random state back."""
-    device = _device_of(module)
-    python_state, numpy_state = random.getstate(), np.random.get_state()
-    on_gpu = {} if device.type == "cpu" else {"device_type": device.type, "devices": [device.index or 0]}
-    try:
-        with (
-            torch.random.fork_rng(**(on_gpu or {"devices": []})),
-            torch.inference_mode(False),
-            torch.autocast(device.type, enabled=False),
-        ):
-            yield
-    finally:
-        random.setstate(python_state)
-        np.random.set_state(numpy_state)
+    device = CPU if module is None else _device_of(module)
+    with random_states_kept(device), torch.inference_mode(False), torch.autocast(device.type, enabled=False):
+        yield
 
 
 def _device_of(module: nn.Module) -> torch.device:
-    return next((weight.device for weight in module.parameters()), torch.device("cpu"))
+    return next((weight.device for weight in module.parameters()), CPU)
 
 
 def _copy_of(module: nn.Module) -> nn.Module:

@@ -96,3 +96,21 @@ def test_a_log_alone_is_a_run_of_curves(tmp_path):
     assert not api.train(run.folder).made
     with pytest.raises(UserError, match=r"has no weights\. Leave out --step 5"):
         imported(log, tmp_path / "other", step=5)
+
+
+@pytest.mark.parametrize("name", ["epoch", "Step"])
+def test_a_row_about_the_epoch_is_no_header(curves_of, name):
+    text = f"step,metric,value\n0,loss,4\n0,{name},0\n20,{name},1\n90,loss,2\n"
+    assert curves_of(text) == {"train_loss": {0: 4, 90: 2}}
+
+
+@pytest.mark.parametrize("operation", ["table", "random"])
+def test_a_log_of_a_table_needs_no_answers(tmp_path, operation):
+    log = tmp_path / "log.csv"
+    log.write_text("step,train_loss,test_loss\n0,4,4\n10,0.001,9\n500,0.0001,9\n")
+    imported(log, tmp_path / "imported", operation=operation)
+    with api.Recorder(tmp_path / "recorded", operation=operation, labels=range(9)) as recorder:
+        recorder.log(500, 0.0001, 9)
+    for name in ("imported", "recorded"):
+        analysis = api.analyse(tmp_path / name)
+        assert (analysis.arithmetic.operation, analysis.curve("test_loss").values[-1]) == (operation, 9)

@@ -214,3 +214,52 @@ def test_a_split_with_other_columns(tmp_path, text):
 )
 def test_addresses_on_the_hub(address, parts):
     assert Address.parse(address) == parts
+
+
+def test_small_outputs_do_not_hide_an_unknown_task(tmp_path, from_files):
+    (tmp_path / "model.py").write_text(LOOKUP)
+    a, b = np.indices((19, 19))
+    options = {"model": f"{tmp_path}/model.py:Model", "modulus": 19}
+    one_hot = torch.eye(19)[((a**5 + 3 * a * b + 7 * b + 2) % 19).ravel()]
+    with pytest.raises(UserError, match="suit no operation"):
+        from_files({"a.pt": {"weight": 0.8 * one_hot}}, **options)
+    assert "addition is assumed" in from_files({"a.pt": {"weight": 0.01 * one_hot}}, **options)[1]
+
+
+def test_records_among_bare_tensors_are_read(from_files):
+    made = history(split=77_777)
+    records = {"train_indices": torch.tensor(made.task.train), "train_losses": made.train_losses[:STEPS]}
+    run, notes = from_files({"a.pt": made.paper(STEPS) | records})
+    assert_holds(run, made, [STEPS])
+    assert (run.loss_log().tolist(), "Not needed" in notes) == (made.train_losses[:STEPS], False)
+
+
+def test_a_stated_split_is_taken_unproved_beside_a_minibatchs_loss_alone(tmp_path, from_files):
+    made = history("subtract", split=77_777)
+    rows = [f"{step},{1.5 * loss}" for step, loss in enumerate(made.train_losses)]
+    (tmp_path / "log.csv").write_text("\n".join(["step,loss", *rows]))
+    np.save(tmp_path / "right.npy", made.task.train)
+    np.save(tmp_path / "wrong.npy", history().task.train)
+    files = {f"step_{step}.pt": made.paper(step) for step in (20, 60, 100)}
+    with pytest.raises(UserError, match=r"Check that .*wrong\.npy"):
+        from_files(files, log=tmp_path / "log.csv", split=tmp_path / "wrong.npy")
+    run, notes = from_files(files, log=tmp_path / "log.csv", split=tmp_path / "right.npy")
+    assert_holds(run, made, [20, 60, 100])
+    assert "not proved" in notes
+
+
+def test_an_import_removes_only_its_own_graph_and_sees_the_models_neighbours(tmp_path):
+    (tmp_path / "model.py").write_text("from lookup import Model, logits")
+    (tmp_path / "lookup.py").write_text(LOOKUP)
+    torch.save({"weight": torch.zeros(19 * 19, 19)}, tmp_path / "own.pt")
+    torch.save(history().paper(100), tmp_path / "paper.pt")
+    folder, own = tmp_path / "run", {"model": f"{tmp_path}/model.py:Model", "modulus": 19}
+    api.import_run(tmp_path / "own.pt", folder, **own)
+    (tmp_path / "lookup.py").write_text(LOOKUP.replace("19 * a + b", "19 * b + a"))
+    with pytest.raises(UserError, match="other content in --model"):
+        api.import_run(tmp_path / "own.pt", folder, **own)
+    api.import_run(tmp_path / "paper.pt", folder, overwrite=True)
+    assert not (folder / "network.onnx").exists()
+    (folder / "network.onnx").write_text("mine")
+    with pytest.raises(UserError, match="not part of the run"):
+        api.import_run(tmp_path / "own.pt", folder, overwrite=True, **own)

@@ -4,6 +4,7 @@ import random
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -184,3 +185,60 @@ def test_the_loop_in_the_docs_runs(tmp_path, monkeypatch, capsys):
     names["recorder"].close()
     assert Run.open(tmp_path / "output/mine").steps == [0, 25, 50]
     assert capsys.readouterr().err in page
+
+
+@pytest.mark.parametrize("fails", [False, True])
+def test_a_log_alone_never_replaces_checkpoints(recorded, tmp_path, fails):
+    folder = shutil.copytree(recorded[0].folder, tmp_path / "run")
+    with suppress(KeyboardInterrupt), recording(folder, overwrite=True) as recorder:
+        recorder.log(0, 1.0)
+        if fails:
+            raise KeyboardInterrupt
+    run = Run.open(folder)
+    assert (run.identity, len(run.logged()["train_loss"].steps)) == (recorded[0].identity, 21)
+    assert run.network.at(20).logits().shape == (P * P, P)
+
+
+@pytest.mark.parametrize("modulus", [None, P])
+def test_a_loop_that_stopped_before_its_first_save_resumes(tmp_path, modulus):
+    with suppress(KeyboardInterrupt), Recorder(tmp_path, TRAIN, modulus=modulus, resume=True) as recorder:
+        recorder.log(0, norm=1.0)
+        recorder.mark(0, "start")
+        raise KeyboardInterrupt
+    with pytest.raises(UserError, match="other pairs or settings"):
+        Recorder(tmp_path, TRAIN, method="Other", resume=True).save(0, logits=np.zeros((P, P, P)))
+    with Recorder(tmp_path, TRAIN, modulus=modulus, resume=True) as recorder:
+        for step in (0, 1):
+            recorder.log(step, norm=1.0 + step)
+            recorder.save(step, logits=np.zeros((P, P, P)))
+    run = Run.open(tmp_path)
+    assert (run.steps, run.marks, run.logged()["norm"].values.tolist()) == ([0, 1], ((0, "start"),), [1, 2])
+
+
+def test_the_operation_is_found_while_the_loop_runs_and_after_a_failure(tmp_path):
+    a, b = np.indices((P, P))
+    with suppress(KeyboardInterrupt), Recorder(tmp_path, TRAIN, reporter=Notes()) as recorder:
+        recorder.save(0, logits=np.zeros((P, P, P)))
+        recorder.save(1, logits=np.eye(P)[(a - b) % P])
+        assert Run.open(tmp_path).settings.operation == "subtract"
+        recorder.save(2, logits=np.eye(P)[a * b % P])
+        raise KeyboardInterrupt
+    assert Run.open(tmp_path).settings.operation == "multiply"
+
+
+@pytest.mark.parametrize("height", [0.8, 20])
+def test_a_network_that_has_learnt_an_unknown_rule_draws_a_warning(tmp_path, height):
+    a, b = np.indices((P, P))
+    with pytest.warns(UserWarning, match="suit no operation"), Recorder(tmp_path, TRAIN) as recorder:
+        recorder.save(9, logits=height * np.eye(P)[(a**5 + 3 * a * b + 7 * b + 2) % P])
+
+
+def test_saving_does_not_read_the_log_again(tmp_path, monkeypatch):
+    with Recorder(tmp_path, TRAIN) as recorder:
+        for step in range(4):
+            recorder.log(step, **{f"curve{step // 2}": step})
+            recorder.save(step, logits=np.zeros((P, P, P)))
+            monkeypatch.setattr(Run, "_log_content", None)
+        monkeypatch.undo()
+    logs = Run.open(tmp_path).logged()
+    assert {name: log.values.tolist() for name, log in logs.items()} == {"curve0": [0, 1], "curve1": [2, 3]}

@@ -166,3 +166,12 @@ def test_a_stored_run_in_format_1_opens_whole_and_trains_on(tmp_path):
     np.testing.assert_allclose(api.analyse(folder).measures.objective, run.loss_log()[run.steps], rtol=1e-5)
     api.train(folder, steps=30, device="cpu")
     assert Run.open(folder).loss_log()[30] < run.loss_log()[20]
+
+
+def test_a_users_own_onnx_file_outlasts_more_training(tmp_path):
+    tiny = {"modulus": 7, "d_model": 8, "neurons": 8}
+    api.train(tmp_path, **tiny, steps=1)
+    (tmp_path / "network.onnx").write_text("mine")
+    api.train(tmp_path, steps=2)
+    api.train(tmp_path, seed=1, steps=1, overwrite=True)
+    assert (tmp_path / "network.onnx").read_text() == "mine"

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from grokfilm.api import UserError
+from grokfilm.runs.resuming import commit_training, cut_loss_log, read_state
 from grokfilm.runs.run import Run
 from grokfilm.training.settings import Settings
 from grokfilm.training.task import Task
@@ -27,17 +28,17 @@ def test_a_run_reopens_as_it_was_last_committed(tmp_path, seed):
         digest = run.write_weights(step, arrays)
         further = replace(run, checkpoints={**run.checkpoints, step: digest}, trained_with=["cpu"])
         if is_committed:
-            run = further.advanced(step, losses, arrays)
+            run = commit_training(further, step, losses, arrays)
             weights[step], log = arrays, log + losses
         else:
             with patch.object(Run, "commit", side_effect=KeyboardInterrupt), pytest.raises(KeyboardInterrupt):
-                further.advanced(step, losses, arrays)
+                commit_training(further, step, losses, arrays)
         opened = Run.open(run.folder)
         assert opened == run
         assert opened.loss_log().astype("f").tolist() == log
-        np.testing.assert_equal(opened.state(), weights[run.step])
+        np.testing.assert_equal(read_state(opened), weights[run.step])
         opened.remove_leftovers()
-        opened.cut_loss_log()
+        cut_loss_log(opened)
 
     moved = Run.open(run.folder.rename(tmp_path / "moved"))
     files = sorted((moved.folder / "checkpoints").iterdir())

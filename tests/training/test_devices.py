@@ -14,6 +14,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from grokfilm import api
 from grokfilm.core.progress import SILENT
 from grokfilm.runs import launch
+from grokfilm.runs.resuming import read_state
 from grokfilm.runs.run import Run
 from grokfilm.training import devices
 from grokfilm.training.fast.gpu import GpuTrainer
@@ -212,5 +213,5 @@ def test_a_sweep_trains_its_seeds_together_on_a_gpu(tmp_path, pretend_gpu, monke
         assert (run.steps, len(run.loss_log()), run.method) == ([0, 20, 40], 41, "=mine")
         assert run.trained_with[0].startswith("mps") and trial.settings == run.settings
         alone = devices.CpuTrainer(run.settings, run.task)
-        alone.restore(40, [run.state()])
+        alone.restore(40, [read_state(run)])
         assert alone.objective().item() == pytest.approx(run.loss_log()[40], rel=1e-4)

@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from torch import nn
 
+from ..randomness import random_states_kept
 from ..settings import Settings
 from ..user_model import LogitsFunction, UserModel
 from .mlp import MLP
@@ -37,14 +38,8 @@ def build_model(settings: Settings, address: str | None = None) -> Model:
 
 @contextmanager
 def _seeded(seed: int) -> Iterator[None]:
-    """A user's model may draw from any of the three usual generators. The caller gets them back unchanged."""
-    python_state, numpy_state = random.getstate(), np.random.get_state()
-    try:
-        with torch.random.fork_rng(devices=[]):
-            random.seed(seed)
-            np.random.seed(seed)
-            torch.default_generator.manual_seed(seed)
-            yield
-    finally:
-        random.setstate(python_state)
-        np.random.set_state(numpy_state)
+    with random_states_kept():
+        random.seed(seed)
+        np.random.seed(seed)
+        torch.default_generator.manual_seed(seed)
+        yield

@@ -115,3 +115,11 @@ def test_a_folder_of_methods_becomes_a_clip(tmp_path):
     assert api.compare_facts(*sorted((tmp_path / "runs").glob("*0")))["grouped"]
     with pytest.raises(api.UserError, match="one label for each of the 2 groups"):
         api.compare(tmp_path / "runs", labels=["one"])
+
+
+def test_a_folder_for_each_method_is_compared_as_figures_take_it(tmp_path):
+    for method, leap in (("slow", 1000), ("quick", 500)):
+        for seed in (0, 1):
+            write_log(tmp_path / method / f"seed{seed}", leap + 20 * seed, method)
+    by_method = api.compare_facts(tmp_path / "quick", tmp_path / "slow")
+    assert api.compare_facts(tmp_path) == by_method
