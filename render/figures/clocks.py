@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Circle
 
+from ...analysis.results import Analysis
 from ...core.layout import dial
 from ...story import circuit_claims, values, wording
 from ...story.labels import listed
@@ -23,6 +24,11 @@ def shown_clocks(s: Sheet) -> list[int]:
     return [*run.clocks, *([run.control_frequency] if all_keys and run.control_frequency else [])]
 
 
+def what_is_drawn(run: Analysis) -> str:
+    """Frequencies that miss the answer need not even make circles."""
+    return "frequency planes" if circuit_claims.keys_miss(run) else values.clocks(run)
+
+
 def draw_clocks(s: Sheet, most: float = tiles.LARGEST) -> str:
     ks = shown_clocks(s)
     names = [f"k = {k} (control)" if _is_control(s, k) else f"k = {k}" for k in ks]
@@ -36,7 +42,7 @@ def clocks(s: Sheet) -> str:
     errors = run.measures.clock_error_degrees[index, : len(run.key_frequencies)]
     span = wording.span(f"{error:.0f}°" for error in np.sort(errors))
     return caption(
-        f"The embedding’s {values.clocks(run)} {run.at_step(index)}.",
+        f"The embedding’s {what_is_drawn(run)} {run.at_step(index)}.",
         _how_to_read(s),
         strays,
         f"Over {wording.judged_pairs(run)}, the median angle between star and ring at the key "
@@ -49,7 +55,7 @@ def strip(s: Sheet) -> str:
     names = [f"control, {k}" if _is_control(s, k) else f"k = {k}" for k in ks]
     strays = _draw_faces(s, [(ax, ks[row], index) for ax, row, index in strips.frames(s, names)])
     return caption(
-        f"The embedding’s {values.clocks(s.run)} {strips.steps_shown(s)}, all on one scale.",
+        f"The embedding’s {what_is_drawn(s.run)} {strips.steps_shown(s)}, all on one scale.",
         _how_to_read(s),
         strays,
     )

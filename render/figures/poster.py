@@ -1,12 +1,12 @@
 """The run on one page, with whichever parts it has."""
 
-from ...story import claims, values, wording
+from ...story import claims, wording
 from ...story.charts import CHARTS
 from ...story.labels import capitalised
 from ...story.settings import SETTINGS
 from ...story.wording import caption
 from .charts import draw_charts
-from .clocks import draw_clocks
+from .clocks import draw_clocks, what_is_drawn
 from .plaids import draw_plaids
 from .sheet import LINE, Sheet
 from .spectra import draw_spectra
@@ -32,7 +32,7 @@ def poster(s: Sheet) -> str:
     has_spectra = run.has("ring") and not s.narrow
     if has_spectra:
         draw_spectra(s, height=0.75)
-    parts = [(draw_clocks, capitalised(values.clocks(run)))] if run.has("keys", "embedding") else []
+    parts = [(draw_clocks, capitalised(what_is_drawn(run)))] if run.has("keys", "embedding") else []
     parts += [(draw_plaids, "Neurons over all pairs")] if run.has("neurons") else []
     notes = []
     for draw, heading in parts:

@@ -9,6 +9,7 @@ from hand_built import analysed, ideal_clock, random_weights, task_of
 from on_the_page import legend, words
 
 from grokfilm import api
+from grokfilm.render.figures.clocks import what_is_drawn
 from grokfilm.runs.origin import Logged, Origin
 from grokfilm.runs.run import Run
 from grokfilm.story import circuit_claims, values
@@ -116,12 +117,11 @@ def test_logits_alone_give_the_table_and_their_spectrum(visit, tmp_path):
     assert "no known embedding" in page.text("#left-out")
 
 
-def test_frequencies_that_miss_the_answer_are_not_called_clocks(tmp_path):
+def test_frequencies_that_miss_the_answer_are_not_called_clocks(tmp_path, monkeypatch):
     settings = Settings(modulus=37, d_model=32, neurons=64, steps=1)
     run = analysed(tmp_path, settings, {1: ideal_clock(settings, (3, 7, 11))})
     assert not circuit_claims.keys_miss(run)
-    errors = run.measures_folder / "clock_error_degrees.npy"
-    np.save(errors, np.full_like(np.load(errors), 90))
+    monkeypatch.setattr(circuit_claims, "keys_aim", lambda run: False)
     page = api.explore(tmp_path).path.read_text(encoding="utf-8")
     assert "do not work as clocks" in page and "learnt that clock" not in page
-    assert values.clocks(api.analyse(tmp_path)) == "circles"
+    assert (values.clocks(run), what_is_drawn(run)) == ("circles", "frequency planes")
