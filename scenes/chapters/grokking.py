@@ -43,16 +43,18 @@ class Grokking(Journey):
             self.train_to(steps[index], during, pace)
             furthest.to(float(steps[index]), during, pace)
         self.poster_time = leap.part(0.6).start
-        quoted = run.story.grokking_step or steps[at.grokked]
-        spot = chart.place(quoted, np.interp(quoted, *run.curve("test_accuracy")), steps[at.grokked])
-        ring = chart.shape(theme.accent, 5)
-        self.drive(
-            chart, lambda radius: ring.circles(spot, radius), Track(70.0).to(24, result.part(0.05, 0.6))
-        )
-        self.reveal(result.first(), ring)
-        self.leave(name, ring)
+        self._ring_the_test(chart, steps[at.fitted], steps[at.fitted], wait.part(0, 0.4))
+        self._ring_the_test(chart, run.story.grokking_step or steps[at.grokked], steps[at.grokked], result)
         self._name_it(chart, name, rewind)
         self.close("table", square)
+
+    def _ring_the_test(self, chart: WideningChart, step: float, furthest: float, during: Span) -> None:
+        """Point out the test accuracy at the step that the voice names."""
+        spot = chart.place(step, np.interp(step, *self.analysis.curve("test_accuracy")), furthest)
+        ring = chart.shape(self.theme.accent, 5)
+        self.drive(chart, lambda radius: ring.circles(spot, radius), Track(70.0).to(24, during.part(0, 0.6)))
+        self.reveal(during.first(), ring)
+        self.fade(Span(during.end, during.end + 0.3), 0, ring)
 
     def _name_it(self, chart: WideningChart, name: Span, rewind: Span) -> None:
         run, theme, at, steps = self.analysis, self.theme, self.moments, self.analysis.steps

@@ -17,6 +17,8 @@ def _at(turn: np.ndarray | float) -> np.ndarray:
 def with_face(clock: Clock) -> Clock:
     """Put a disc behind its dots, and make its ring wide enough for a typical star to be seen inside."""
     clock.mark *= 0.8
+    # A star's length has no unit of its own. On this scale ours ends on the rim, where the ring is.
+    clock.stars = clock.stars * clock.radius / (abs(clock.stars[clock.analysis.reference]) or 1)
     miss = np.radians(median_miss(clock.analysis))
     clock.ring.circles(clock.answer, np.clip(1.3 * miss, 0.08, 0.22) * clock.radius + clock.mark)
     clock.show(clock.analysis.steps[clock.analysis.reference])
