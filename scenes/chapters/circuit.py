@@ -17,7 +17,7 @@ class Circuit(Replay):
         title, plateau, restricted, excluded, clocks, spectrum = self.beats(
             "title plateau restricted excluded clocks spectrum"
         )
-        first, last = self.open_phase("circuit formation", title)
+        first, last = self.open_phase("circuit formation", title, plate=True)
         with self.dive(title, "table", self.square):
             self.table()
             self._measure(first, max(self.moments.freeze, first + 1), plateau, restricted, excluded)
@@ -50,9 +50,9 @@ class Circuit(Replay):
         if phase_claims.worse_than_guessing(run):
             ends = [near.position(step, phase_claims.blind_guess(run)) for step in (near.first, near.last)]
             guess = near.shape(theme.ink, 2, 0.7).path(ends)
-            name = near.label(text("circuit.guessing"), ends[0] + 16 - 30j, theme.ink, 36, "left")
+            name = near.label(text("circuit.guessing"), ends[1] - 16 - 30j, theme.ink, 36, "right")
             self.reveal(plateau.at(0.55), guess, name)
-            self.fade(restricted.at(0.1), 0, guess, name)
+            self.fade(restricted.at(0.1), 0.5, guess, name)
         self.train_to(start + 0.6 * (end - start), plateau)
         self.train_to(end, restricted)
 
@@ -72,7 +72,7 @@ class Circuit(Replay):
 
     def _call_the_race(self, race: Race) -> None:
         run, beat = self.analysis, self.beat("race")
-        self.hide(race.cut_off)
+        self.hide(race.cut_off, race.pulls, race.pushes)
         if circuit_claims.every_frequency(run):
             self.hide(race.crowns)
         if beat is None or run.lead_step is None:
@@ -90,29 +90,31 @@ class Circuit(Replay):
         self.train_to(run.steps[self.moments.freeze], freeze.first(1.2), ease)
         self.shrunk.to(1, freeze.first(1.2))
         self.leave(freeze, race.crowns, race.title, self.phase_bar)
+        self.fade(delete.at(0.12), 1, race.title)
+        self.fade(delete.last(1.3).first(0.3), 0, race.title)
         sums = self.add(UnseenSums(run, self.theme, self.moments.freeze, self.field, readout), 0)
         self.reveal(freeze.after(0.7).first(0.8), sums)
-        self.reveal(freeze.at(0.4), sums.captions[0])
-        self.reveal(freeze.at(0.62), sums.share)
+        self.reveal(freeze.at(0.72), sums.share, sums.meaning, sums.captions[0])
         self.hide(*sums.captions[1:])
 
-        self.deleted.to(1, delete.part(0.15, 0.8), steady)
-        self.fade(delete.first(), 0, sums.share, sums.captions[0])
-        self.reveal(delete.at(0.12), sums.mystery)
-        self.fade(delete.part(0.25, 0.8), 0.45, sums.cells)
+        # The bars take the stage while they are deleted.
+        self.fade(delete.first(0.4), 0, sums)
+        self.shrunk.to(0, delete.first(0.9)).to(1, delete.last(1.1).part(0, 0.8))
+        self.deleted.to(1, delete.part(0.25, 0.65), steady)
+        self.fade(delete.last(0.6), 1, sums)
+        self.fade(delete.at(0.3), 0, sums.share)
+        self.reveal(delete.at(0.3), sums.mystery)
         self._recaption(sums, delete.at(0.3), 1)
 
         self.fade(reveal.first(0.2), 0, sums.mystery)
-        self.fade(reveal.after(0.15).first(0.2), 1, sums.share, sums.cells)
+        self.fade(reveal.after(0.15).first(0.2), 1, sums.share)
         self.drive(sums, sums.light, Track().to(1, reveal.part(0, 0.5), steady), self.swapped)
         self.poster_time = reveal.end
 
         if control := self.beat("control"):
-            self.swapped.to(1, control.part(0.08, 0.6), steady).to(0, hindsight.part(0, 0.35), steady)
+            self.swapped.to(1, control.part(0.08, 0.6), steady).to(0, hindsight.part(0, 0.6), steady)
             self._recaption(sums, control.at(0.08), 2)
             self._recaption(sums, hindsight.first(), 1)
-        if phase_claims.keys_led_early(run):
-            self.fade(hindsight.at(0.5), 1, race.crowns)
 
     def _recaption(self, sums: UnseenSums, during: Span, which: int) -> None:
         self.fade(during.part(0, 0.5), 0, *sums.captions)

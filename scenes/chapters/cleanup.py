@@ -1,8 +1,8 @@
 """The third phase: weight decay sheds what was memorised, and the circuit shows through."""
 
-from ...core.layout import Box
+from ...story import phase_claims
 from ..engine.cues import Span, Track, glide
-from ..panels import Landscape, Wall
+from ..panels import Table, Wall
 from ..props.race import Race
 from .journey import ZOOM
 from .replay import Replay
@@ -18,28 +18,27 @@ class Cleanup(Replay):
         # A run-up shows what the phase changes.
         run_up = run.nearest(steps[first] - 0.6 * (steps[last] - steps[first]))
 
-        with self.dive(title, "scores"):
-            self._shrink_the_weights(first, last)
-            self.train_to(steps[first] + 0.35 * (steps[last] - steps[first]), decay.part(0.05))
+        with self.dive(title, "embedding"):
+            self._shrink_the_weights(first, last, decay)
+            self.train_to(steps[first] + 0.3 * (steps[last] - steps[first]), decay.part(0.05))
             self.train_to(steps[last], shed.part(0, 0.9))
 
         if inside := self.beat("inside"):
-            (smooth,) = self.beats("smooth")
             with self.travel(inside):
-                wall = self.follow(
-                    Wall(run, self.theme, self.stage.width, self.stage.height), None, self.stage.centre
-                )
+                self._watch_it_all(inside)
                 self.replay(run_up, run.nearest_sampled(steps[last]), inside)
                 self.poster_time = inside.end
-            self._raise_a_tile(wall, smooth)
-            self.fade(smooth.first(), 0, self.phase_bar)
-            self.fade(collapse.at(0.2), 1, self.phase_bar)
-            self.replay(run_up, last, smooth)
 
         with self.travel(collapse):
             self.table()
-            self.chart(self.beside, ("train_loss", "test_loss"), last)
-            self.replay(run_up, last, collapse)
+            self.chart(
+                self.beside,
+                ("train_loss", "test_loss"),
+                last,
+                Track(1.0),
+                Track(0.5).to(1, collapse.part(0.2, 0.9), glide),
+            )
+            self.train_to(steps[last], collapse.first())
         self.fade(ours.first(), 0, self.phase_bar)
         self.return_to_map(ours.first(ZOOM), "table", self.square)
         outline = self.map.outline(self.map.station("scores"))
@@ -47,30 +46,26 @@ class Cleanup(Replay):
         self.fade(self.lead_out.first(), 0, outline)
         self.close(None)
 
-    def _shrink_the_weights(self, first: int, last: int) -> None:
+    def _shrink_the_weights(self, first: int, last: int, decay: Span) -> None:
         run = self.analysis
-        curve, bars = self.stage.columns(1.1, 1)
-        if not run.has("ring"):
-            curve = self.stage
-        else:
-            race = self.add(Race(run, self.theme, bars, (first, last)), 0)
-            self.drive(race, race.run, self.step)
-            self.hide(race.crowns, race.cut_off)
+        bars, curve = self.stage.columns(1.7, 1) if run.has("ring") else (None, self.stage)
         self.chart(curve, ("sum_squared_weights" if run.has("weights") else "test_loss",), last)
+        if bars is None:
+            return
+        race = self.add(Race(run, self.theme, bars.inset(top=30), (first, last)), 0)
+        self.drive(race, race.run, self.step)
+        self.hide(race.crowns, race.cut_off, race.pulls, race.pushes)
+        if phase_claims.decay_all_along(run):
+            self.fade(decay.at(0.08), 1, race.pulls)
+            self.fade(decay.at(0.4), 1, race.pushes)
 
-    def _raise_a_tile(self, wall: Wall, beat: Span) -> None:
-        run, stage = self.analysis, self.stage
-        tile = wall.tile(run.neurons[self.moments.lead_slot])
-        here = Box(stage.centre + tile.centre, tile.width, tile.height)
-        with self.zoom(beat.first(1.3), here, Box(stage.centre, stage.side, stage.side)):
-            land = Landscape(run, self.theme, stage.width, stage.height, natural=self.staging.natural_order)
-            # The next beat rewinds, and these hills should leave the frame as they are.
-            self.drive(self.add(land, stage.centre), land.show, lambda time: self.step(min(time, beat.end)))
-            rise = beat.after(1.1)
-            self.drive(
-                land,
-                land.view,
-                Track().to(1, rise.first(1.2)),
-                Track().to(36, rise),
-                Track(1.0).to(1.9, rise, glide),
-            )
+    def _watch_it_all(self, beat: Span) -> None:
+        """The landscape, the wall and the table, all at one step."""
+        run, theme = self.analysis, self.theme
+        left, right = self.stage.columns(1.3, 1, gap=20)
+        upper, lower = right.rows(1.45, 1, gap=24)
+        self.landscape(left, beat)
+        self.follow(
+            Wall(run, theme, upper.width, upper.height, captions=False, gaps=False), None, upper.centre
+        )
+        self.follow(Table(run, theme, lower.side, axes=False), None, lower.centre)

@@ -10,7 +10,7 @@ from ..props.coil import Coil
 from ..props.hands import Hands, with_face
 from ..props.heads import Heads
 from ..props.spread import Spread
-from .journey import ZOOM, Journey
+from .journey import TRAVEL, ZOOM, Journey
 
 MOST_CLOCKS = 3 * MAX_CLOCKS
 
@@ -29,14 +29,16 @@ class ClocksChapter(Journey):
         )
 
         self.open_on_map()
-        with self.dive(title, "embedding"):
+        attention = self.beat("attention")
+        with self.dive(title, "embedding") as room:
             self._curl_a_wave(clock, title, wave, count, curl)
-            hands = self._count(clock, hop, laps, first, second, total)
+            hands = self._count(clock, hop, laps, first, second, total.after(TRAVEL) if attention else total)
             self._point(clock, hands, star, spread)
-        self._show_all(clock, everything)
-        if attention := self.beat("attention"):
+        if attention:
             self._attend(attention)
-        self.close("attention" if attention else "embedding")
+            self.travel_back(total, room)
+        self._show_all(clock, everything)
+        self.close("embedding")
 
     def _curl_a_wave(self, clock: Clock, title: Span, wave: Span, count: Span, curl: Span) -> None:
         coil = self.add(Coil(self.analysis, self.theme, clock, self.safe), 0)
@@ -45,7 +47,7 @@ class ClocksChapter(Journey):
         seen = Track(coil.close_up).to(1, count.part(0, 0.7))
         counted = Track().to(clock.k, count.part(0.1, 0.75))
         turned = Track().to(1, curl.part(0.02, 0.75), glide)
-        deep = Track().to(1, curl.part(0, 0.2)).to(0, curl.part(0.7, 0.95))
+        deep = Track().to(0.7, curl.part(0, 0.2)).to(0, curl.part(0.7, 0.95))
         self.drive(coil, coil.turn, swirl, sorted_, seen, counted, turned, deep)
         self.fade(wave.at(0.5), 0, *coil.ours)
         self.reveal(wave.at(0.7), *coil.axis)
@@ -131,8 +133,8 @@ class ClocksChapter(Journey):
             self.drive(
                 heads,
                 heads.flow,
-                Track().to(1, beat.part(0.1, 0.35)),
-                Track().to(1, beat.part(0.4, 0.6)),
+                Track().to(1, beat.part(0.2, 0.5)),
+                Track().to(1, beat.part(0.5, 0.75)),
                 Track().to(beat.end - beat.start, beat, glide),
             )
-            self.reveal(beat.at(0.58), *heads.arrived)
+            self.reveal(beat.at(0.72), *heads.arrived)

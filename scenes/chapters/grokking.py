@@ -60,7 +60,19 @@ class Grokking(Journey):
         run, theme, at, steps = self.analysis, self.theme, self.moments, self.analysis.steps
         verdict = text("grokking.name") if claims.grokked(run) else term(run.story.outcome.value)
         word = chart.label(verdict, chart.axes.point((-0.92, 0.25)), theme.ink, 96, "left", bold=True)
-        self.reveal(name.at(0.35), word.squeeze(0.56 * chart.axes.width))
+        self.reveal(name.at(0.35), word.squeeze(0.42 * chart.axes.width))
+        if claims.sudden_leap(run):
+            known, accuracy = run.curve("test_accuracy")
+            leap = complex(chart.place(known[(accuracy > 0.62).argmax()], 0.62, steps[-1]))
+            arrow = chart.shape(theme.ink, 5).arrow(
+                [
+                    word.at + word.span + 14,
+                    max(leap.real - 16, word.at.real + word.span + 40) + 1j * word.at.imag,
+                ],
+                18,
+            )
+            self.reveal(name.at(0.35), arrow)
+            self.leave(rewind, arrow)
         self.train_to((steps[at.fitted] + steps[at.stirring]) / 2, rewind.part(0, 0.7), ease)
         if claims.waits(run):
             self.leave(rewind, word)

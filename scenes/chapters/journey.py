@@ -17,7 +17,9 @@ from ..engine.cues import Span, Track, dissolve, ease
 from ..engine.stage import Layer
 from ..joins import LEAD_IN, LEAD_OUT
 from ..panels import PhaseBar, StepCounter
+from ..panels.panel import Panel
 from ..props.network import STAGES, NetworkMap
+from ..props.walls import CLOSE_UP, full_wall, wall_window
 from ..storyboard import Storyboard
 
 ZOOM, TRAVEL = 1.7, 1.2
@@ -54,21 +56,38 @@ class Journey(Storyboard):
             self.show_map(self.map)
         self.title = self.heading(term(CHAPTERS[self.chapter].title), self.lead_in, colour)
 
+    def open_on_wall(self) -> None:
+        """Start where the opening ends."""
+        self.start_at(self._first_step(self.chapter))
+        self.room = self.layer()
+        with self.inside(self.room):
+            wall = full_wall(self.analysis, self.theme, self.frame)
+            window = wall_window(wall, self.frame, CLOSE_UP)
+            scale = window.scale_to_fit(self.frame)
+            self.add(wall, -window.centre * scale, scale)
+        self.title = self.heading(term(CHAPTERS[self.chapter].title), self.lead_in)
+        plate = Panel(self.analysis, self.theme)
+        plate.shape(self.theme.background, opacity=0.9).boxes(*self.box(self.title).inset(-22).corners)
+        with self.inside(self.room):
+            self.reveal(self.lead_in, self.add(plate, 0))
+
     def dive(self, beat: Span, station: str, onto: Box | None = None) -> AbstractContextManager[Layer]:
         """Point out a station of the map, and end the beat in a room where it has grown into `onto`."""
         box, during = self.map.station(station), beat.last(ZOOM)
         outline = self.map.outline(box)
         self.reveal(Span(max(during.start - 0.9, 0), during.start).first(), outline)
-        self.fade(during.part(0, 0.3), 0, self.title, *self.map.names)
-        self.fade(during.part(0.1, 0.5), 0, outline, *self.map.numbers)
+        self.fade(during.part(0.05, 0.45), 0, *self.map.all_but(station))
+        self.fade(during.part(0, 0.3), 0, self.title, *self.map.names, *self.map.numbers)
+        self.fade(during.part(0.3, 0.6), 0, outline)
         return self.zoom(during, box, onto or self.safe)
 
     def return_to_map(self, during: Span, station: str, subject: Box, lit: Track | None = None) -> None:
-        """Pull back until `subject` has shrunk into a station."""
+        """Pull back until `subject` has shrunk into a station. The rest of the map then appears."""
         self.map = self.new_map()
         with self.zoom(during, subject, self.map.station(station)):
             self.show_map(self.map, lit)
-            self.reveal(during.part(0.55, 0.95), *self.map.names)
+            self.reveal(during.part(0.4, 0.85), *self.map.all_but(station))
+            self.reveal(during.part(0.4, 0.85), *self.map.names, *self.map.numbers)
 
     def close(self, station: str | None, subject: Box | None = None) -> None:
         """Reach the next chapter's first picture. Give no station if the camera is on the map already."""
@@ -97,8 +116,8 @@ class Journey(Storyboard):
         with self._go(during, here, there) as room:
             # The pictures change places while the camera is close, where they look most alike.
             change = during.part(0.4, 0.85) if here.side < there.side else during.part(0.12, 0.55)
-            self.reveal(change.part(0, 0.7), room)
-            self.fade(change.part(0.3), 0, old)
+            self.reveal(change.part(0.15, 0.85), room)
+            self.fade(change.part(0.15), 0, old)
             yield room
 
     @contextmanager
@@ -110,6 +129,13 @@ class Journey(Storyboard):
             self.reveal(during.first(1e-3), room)
             self.fade(during.last(1e-3), 0, old)
             yield room
+
+    def travel_back(self, beat: Span, room: Layer) -> None:
+        during = beat.first(TRAVEL)
+        self.fade(during.first(1e-3), 1, room)
+        self.fade(during.last(1e-3), 0, self.room)
+        self.look_at(during, room, pace=dissolve)
+        self.room = room
 
     @contextmanager
     def _go(self, during: Span, here: Box, there: Box) -> Iterator[Layer]:

@@ -1,13 +1,11 @@
 """The wall of every neuron goes from noise to order, under the film's title."""
 
-import numpy as np
-
-from ...core.layout import Box
 from ...story import claims
 from ...story.words import text
-from ..engine.cues import Span, glide
-from ..panels import Curves, Table, Wall
+from ..engine.cues import Span
+from ..panels import Curves, Table
 from ..props.titles import TitleCard
+from ..props.walls import CLOSE_UP, full_wall, wall_window
 from .journey import Journey
 
 
@@ -20,7 +18,7 @@ class Opening(Journey):
         order = self.beat("order")
         self.room = self.layer()
         with self.inside(self.room):
-            self._fill_the_frame(title.through(order or title), question)
+            self._fill_the_frame(title.part(0.35), question.part(0.35))
         name = text("opening.grokking" if claims.grokked(run) else "opening.training")
         card = self.add(TitleCard(run, self.theme, self.frame, self.safe, name))
         self.pin(card)
@@ -29,43 +27,34 @@ class Opening(Journey):
 
         self.start_at(run.steps[run.reference])
         if order:
-            self._train(title, order, question)
-        self.close("neurons" if run.has("neurons") else "table", self.frame)
+            self._train(order, question)
+        self.close(None if run.has("neurons") else "table", self.frame)
 
     def stored(self, step: float) -> float:
         """The wall is measured at only some of the checkpoints."""
         return float(self.analysis.steps[self.analysis.nearest_sampled(step)])
 
-    def _train(self, title: Span, order: Span, question: Span) -> None:
+    def _train(self, order: Span, question: Span) -> None:
         run, at, steps = self.analysis, self.moments, self.analysis.steps
         # Untrained neurons hardly fire, and the first frame is the poster.
         self.start_at(steps[min(at.fitted, len(steps) // 3)])
         if claims.waits(run):
-            self.train_to(steps[at.stirring] / 2, title)
             self.train_to(steps[at.stirring], order.part(0, 0.45))
         self.train_to(steps[at.settled], order.part(0.45 if claims.waits(run) else 0))
-        self.train_to(steps[max(at.settled, run.reference)], question.part(0, 0.7))
+        self.train_to(steps[max(at.settled, run.reference)], question.part(0, 0.35))
         self.count_steps(order.at(0.1), plate=True)
 
     def _fill_the_frame(self, pull_back: Span, push_in: Span) -> None:
         run, theme, frame = self.analysis, self.theme, self.frame
         if run.has("neurons"):
-            wall = self.follow(Wall(run, theme, frame.width, frame.height, False, False), None, 0)
-            self.look_at(None, self._window(wall, 0.42), frame)
-            self.look_at(pull_back, self._window(wall, 1), frame, glide)
-            self.look_at(push_in, self._window(wall, 0.55), frame)
+            # The camera rests while the wall changes: both at once are hard to watch, and to compress.
+            wall = self.follow(full_wall(run, theme, frame), None, 0)
+            self.look_at(None, wall_window(wall, frame, 0.42), frame)
+            self.look_at(pull_back, wall_window(wall, frame, 1), frame)
+            self.look_at(push_in, wall_window(wall, frame, CLOSE_UP), frame)
             return
         if run.has("logits"):
             self.follow(Table(run, theme, frame.width, axes=False), None, 0)
         else:
             self.add(Curves.within(run, theme, self.safe.inset(bottom=0.36 * frame.height)))
         self.look_at(push_in, frame.inset(0.01 * frame.side), frame)
-
-    def _window(self, wall: Wall, share: float) -> Box:
-        """A part of the wall with the frame's shape, near the neuron that the film will take apart."""
-        tiles = Box.around(wall.centres).inset(-wall.pitch / 2)
-        scale = share * self.frame.scale_to_fit(tiles)
-        width, height = scale * self.frame.width, scale * self.frame.height
-        wanted = wall.position(self.analysis.neurons[self.moments.lead_slot]).real
-        across = np.clip(wanted, tiles.left + width / 2, tiles.right - width / 2)
-        return Box(complex(across, tiles.centre.imag), width, height)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from manim import UL
+from manim import DL
 
 from ...core.layout import Box
 from ...story.words import text
@@ -13,10 +13,10 @@ from .journey import ZOOM, Journey
 
 
 class Replay(Journey):
-    def open_phase(self, name: str, title: Span) -> tuple[int, int]:
+    def open_phase(self, name: str, title: Span, plate: bool = False) -> tuple[int, int]:
         """Returns the phase's first and last checkpoint."""
         self.open_on_map(self.theme.phase(name))
-        self.count_steps(self.lead_in, plate=True)
+        self.count_steps(self.lead_in, plate)
         self.phase_bar = self.mark_phases(title.last(0.3 * ZOOM))
         self.stage = self.safe.inset(top=64, bottom=96)
         left, self.beside = self.stage.columns(1, 2.15, gap=30)
@@ -44,7 +44,7 @@ class Replay(Journey):
         self.follow(land, None, box.centre)
         self.drive(land, lambda turn: land.view(turn=turn, zoom=0.95), Track(18.0).to(40, orbit, glide))
         name = text("plaids.input", neuron=run.neurons[self.moments.lead_slot])
-        land.label(name, box.point(UL) - box.centre + 30j, size=36, align="left")
+        land.label(name, box.point(DL) - box.centre + 24j, size=36, align="left")
         return land
 
     def clocks(self, box: Box, frequencies: Sequence[int]) -> Clocks:

@@ -1,13 +1,15 @@
 """The phases on one timeline, then the recipe and the credit."""
 
-from collections.abc import Callable
+from manim import DL
 
 from ...core.layout import Box
+from ...story import phase_claims
 from ...story.warp import slow_start
 from ...story.words import term, text
-from ..engine.cues import Span, Track, glide
+from ..engine.cues import Span, Track, glide, steady
 from ..panels import Curves, Landscape, Table, Wall
 from ..props.titles import Credit
+from ..props.walls import full_wall, wall_window
 from .journey import Journey
 
 
@@ -24,7 +26,10 @@ class Summary(Journey):
             else:
                 self._finished_model(told[0].through(told[-1]))
         self.poster_time = told[-1].end
-        with self.travel(credit):
+        wall = self.beat("wall")
+        with self.travel(wall or credit):
+            if wall:
+                self._end_on_the_wall(wall)
             self._credit(credit)
 
     def _finished_model(self, during: Span) -> None:
@@ -41,11 +46,13 @@ class Summary(Journey):
 
     def _timeline(self, told: list[Span]) -> None:
         run, theme, at = self.analysis, self.theme, self.moments
-        above, below = self.safe.rows(1.55, 1, gap=10)
-        measures = ("test_loss", "restricted_loss" if run.has("keys") else "train_loss")
-        shown = measures if run.has("split") else ("all_pairs_loss",)
-        chart = Curves.within(run, theme, below, shown, steps=(0, run.steps[at.settled]), numbers=False)
-        self.add(chart.annotate(self.staging.notes)).ghosts()
+        above, below = self.safe.rows(1.2, 1, gap=10)
+        # Accuracy, on a plain scale, shows both the leap and the steadier climb beneath it.
+        measures = ("train_accuracy", "test_accuracy") if run.has("split") else ("all_pairs_accuracy",)
+        if phase_claims.filter_helps(run):
+            measures = ("train_accuracy", "unaided_accuracy", "filtered_accuracy")
+        chart = Curves.within(run, theme, below, measures, steps=(0, run.steps[at.settled]), numbers=False)
+        self.add(chart.annotate(self.staging.notes))
         reached = Track(chart.first)
         self.drive(chart, chart.show, reached)
         stops = self._stops()
@@ -56,7 +63,7 @@ class Summary(Journey):
             reached.to(end, span.part(0, 0.9), slow_start if box is boxes[0] else glide)
             name, picture, foot = box.rows(1, 7, 0.8, gap=0)
             card = (
-                self._portrait(picture, Track(float(step))),
+                self._portrait(picture, step),
                 self.add(
                     self.label(term(phase) if phase else "", theme.phase(phase), 52, bold=True), name.centre
                 ),
@@ -75,23 +82,34 @@ class Summary(Journey):
         indices = sorted({at.fitted, (at.fitted + at.settled) // 2, at.settled})
         return [("", int(run.steps[index])) for index in indices]
 
-    def _portrait(self, box: Box, step: Callable[[float], float]) -> Landscape | Table:
+    def _portrait(self, box: Box, step: int) -> Landscape | Table:
         run = self.analysis
         if run.has("neurons"):
             picture = Landscape(run, self.theme, box.width, box.height, natural=self.staging.natural_order)
         else:
             picture = Table(run, self.theme, 0.9 * box.side, axes=False)
-        self.drive(self.add(picture, box.centre), picture.show, step)
-        return picture
+        return self.add(picture.show(step), box.centre)
+
+    def _end_on_the_wall(self, beat: Span) -> None:
+        """Each clock's neurons light up in turn."""
+        run = self.analysis
+        wall = full_wall(run, self.theme, self.frame)
+        window = wall_window(wall, self.frame, 1)
+        scale = window.scale_to_fit(self.frame)
+        self.add(wall, -window.centre * scale, scale)
+        neurons = run.wall.neurons
+        self.drive(
+            wall,
+            lambda count: wall.highlight(neurons[: round(count)], 0.3),
+            Track().to(len(neurons), beat.part(0.1, 0.9), steady),
+        )
 
     def _credit(self, beat: Span) -> None:
-        run = self.analysis
-        words, picture = self.safe.columns(1, 1.3, gap=10)
-        credit = Credit(run, self.theme, words)
-        self.add(credit, 0.5j * (words.top - credit.level))
-        if not run.has("logits"):
-            return
-        first, last = (float(run.steps[index]) for index in (self.moments.stirring, run.reference))
-        portrait = self._portrait(picture, Track(first).to(last, beat.part(0.1, 0.9), slow_start))
-        if isinstance(portrait, Landscape):
-            self.drive(portrait, lambda turn: portrait.view(turn=turn), Track(12.0).to(36, beat, glide))
+        words, _ = self.safe.columns(1, 1.05)
+        credit = Credit(self.analysis, self.theme, words)
+        lift = 0.5j * (words.top - credit.level)
+        edge = complex(words.right + 30, self.frame.top)
+        credit.add_to_back(
+            credit.shape(self.theme.background, opacity=0.94).boxes(self.frame.point(DL) - lift, edge - lift)
+        )
+        self.enter(credit, beat.first(1.2), lift, rise=0.2 * words.width)

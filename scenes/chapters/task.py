@@ -1,5 +1,6 @@
 """Clock arithmetic in one example, the table of sums, and the network with that sum flowing through it."""
 
+from contextlib import AbstractContextManager
 from itertools import pairwise
 
 import numpy as np
@@ -7,13 +8,14 @@ import numpy as np
 from ...core.layout import Box
 from ...story.words import text
 from ..engine.cues import Span, Track, steady
+from ..engine.stage import Layer
 from ..panels import Table
 from ..panels.panel import Panel
 from ..props.hours import Hours
 from ..props.lens import Lens
 from .journey import ZOOM, Journey
 
-FLOW = (0.05, 0.3, 0.45, 0.6, 0.8, 0.97)
+FLOW = (0, 0.3, 0.45, 0.6, 0.8, 0.97)
 """The shares of its beat at which the voice moves on from one stage of the network to the next."""
 
 
@@ -27,8 +29,7 @@ class Task(Journey):
         square = Box(left.centre + 30 - 10j, side, side)
         above, below = right.rows(1, 3.6, gap=16)
 
-        self.open_on_map()
-        with self.dive(title, "table", square):
+        with self._arrive(title, square):
             equation = self._pose_the_sum(right, above, table)
             sums = self.add(Table(self.analysis, self.theme, side), square.centre)
             if self.beat("clock"):
@@ -36,6 +37,15 @@ class Task(Journey):
             self._tabulate(sums, square, below, table)
         self._meet_the_network(square, network, flow)
         self.close(None)
+
+    def _arrive(self, title: Span, square: Box) -> AbstractContextManager[Layer]:
+        """Through the middle of the opening's wall, if there is one."""
+        if not self.analysis.has("neurons"):
+            self.open_on_map()
+            return self.dive(title, "table", square)
+        self.open_on_wall()
+        self.fade(title.last(ZOOM).first(), 0, self.title)
+        return self.zoom(title.last(ZOOM), Box(0, square.side / 3, square.side / 3), square)
 
     def _pose_the_sum(self, box: Box, later: Box, table: Span) -> Panel:
         run, theme = self.analysis, self.theme
@@ -110,11 +120,14 @@ class Task(Journey):
 
     def _meet_the_network(self, square: Box, network: Span, flow: Span) -> None:
         run = self.analysis
-        lit = Track(float(len(FLOW) - 1)).to(0, flow.part(0, FLOW[0]), steady)
+        lit = Track()
         for stage, (start, end) in enumerate(pairwise(FLOW), 1):
             lit.to(stage, flow.part(start, end), steady)
         self.return_to_map(network.first(ZOOM), "table", square, lit)
         self.poster_time = flow.end
+        wires = self.map.wires()
+        self.reveal(network.part(0.3, 0.7), wires)
+        self.fade(flow.part(0, 0.6), 0, wires)
         if run.has("weights"):
             count = text("network.weights", count=run.parameters)
             weights = self.say(count, network.at(0.6), self.heading_at, self.theme.accent, 56, "left", True)

@@ -44,12 +44,21 @@ class Vernier(Journey):
         settled = Track().to(1, others.part(0.06, 0.42))
         squeezed = Track().to(1, add.first(0.7))
         added = Track().to(len(stack.rows), add.after(0.7), steady)
-        self.drive(stack, stack.draw, settled, squeezed, added, Track().to(1, winner.part(0.05, 0.4)))
+        self.drive(
+            stack,
+            stack.draw,
+            settled,
+            squeezed,
+            added,
+            Track().to(1, winner.part(0, 0.35)),
+            Track().to(1, winner.part(0.35, 0.65)),
+        )
+        self.leave(winner, *stack.ticks)
         for row, span in zip(stack.rows[1:], others.part(0.35, 0.8).split(len(stack.rows)), strict=False):
             self.reveal(span.first(), *row)
         self.reveal(add.after(0.5).first(), *stack.total, *stack.ticks)
-        self.reveal(winner.at(0.3), stack.verdict)
-        self.fade(winner.at(0.65), 0.5, stack.total.bars, *(row.bars for row in stack.rows))
+        self.reveal(winner.at(0.55), stack.verdict)
+        self.fade(winner.at(0.1), 0.4, stack.total.bars, *(row.bars for row in stack.rows))
         self.poster_time = winner.end
 
     def _write_it_down(self, stack: VoteStack, beat: Span) -> None:
@@ -57,10 +66,8 @@ class Vernier(Journey):
         a, b, c = (f"log {name}" if ring.is_logarithmic else name for name in "abc")
         source = FORMULA.substitute(a=a, b=b, c=c, sign="+" if ring.direction > 0 else "-")
         colours = {"wave": theme.restricted, "a": theme.first, "b": theme.second, "c": theme.accent}
-        above = Box(1j * stack.upper.centre.imag, self.safe.width, stack.upper.height)
-        title, middle, note = above.rows(1, 3, 1, gap=0)
-        self.fade(beat.first(), 0, stack.beam, *(part for row in stack.rows for part in row))
-        self.fade(beat.first(), 1, stack.total.bars)
-        self.say(text("vernier.score"), beat.at(0.05), title.centre, theme.ink, 52)
-        self.enter(Formula(theme, source, colours, 120, width=middle.width), beat.at(0.05), middle.centre)
-        self.say(text("vernier.peak"), beat.at(0.55), note.centre, theme.accent, 48)
+        below = Box(1j * (stack.lower.centre.imag - 20), self.safe.width, stack.lower.height + 40)
+        middle, note = below.rows(4, 1, gap=0)
+        self.leave(beat, stack.beam, stack.verdict, *stack.total)
+        self.enter(Formula(theme, source, colours, 96, width=middle.width), beat.at(0.08), middle.centre)
+        self.say(text("vernier.terms"), beat.at(0.4), note.centre, theme.ink, 36).squeeze(note.width)

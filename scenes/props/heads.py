@@ -6,7 +6,6 @@ from manim import LEFT, RIGHT
 from ...analysis.results import Analysis
 from ...assets.theme import Theme
 from ...core.layout import Box, dial
-from ...story.labels import percent
 from ...story.words import text
 from ..engine.marks import Shape
 from ..panels.panel import Panel
@@ -22,8 +21,11 @@ class Heads(Panel):
     def __init__(self, analysis: Analysis, theme: Theme, box: Box, k: int) -> None:
         super().__init__(analysis, theme)
         self.k, tokens = k, tokens_of(analysis)
-        self.shares = analysis.flow.attention[analysis.reference]
-        sources, middle, target = box.columns(1.25, 1.1, 1.25, gap=0.17 * box.width)
+        last, shares = tokens[-1][0], analysis.flow.attention[analysis.reference]
+        # A sign that no head attends to would only be a puzzle.
+        shown = [i for i, (_, colour) in enumerate(tokens) if colour != "ink" or shares[:, i].max() > 0.05]
+        tokens, self.shares = [tokens[i] for i in shown], shares[:, shown]
+        sources, middle, target = box.columns(1.3, 0.55, 1.6, gap=0.17 * box.width)
         heights = [1 if colour == "ink" else 4 for _, colour in tokens]
         rows = sources.rows(*heights, gap=20)
         cards = middle.rows(*[1] * len(self.shares), gap=min(36, 160 / len(self.shares)))
@@ -45,14 +47,14 @@ class Heads(Panel):
 
         for row, (token, colour) in zip(rows, tokens, strict=True):
             self._add_token(row, token, colour)
-        for number, (card, shares) in enumerate(zip(cards, self.shares, strict=True), 1):
-            self._add_head(card, number, shares, tokens)
+        for number, card in enumerate(cards, 1):
+            self._add_head(card, number)
         self._add_face(target.centre, 0.48 * target.width)
         self.arrived = [
             self._add_hand(target.centre, 0.48 * target.width, number, colour)
             for number, colour in zip(analysis.pair, (theme.first, theme.second), strict=True)
         ]
-        self.label(tokens[-1][0], target.centre + 0.62j * target.width, theme.ink, 110, bold=True)
+        self.label(last, target.centre + 0.6j * target.width, theme.ink, 110, bold=True)
         self.label(text("network.to_neurons"), target.centre - 0.6j * target.width, size=40)
 
     def flow(self, taken: float, passed: float, time: float) -> None:
@@ -76,19 +78,11 @@ class Heads(Panel):
         self._add_hand(centre, radius, int(token), ink)
         self.label(token, centre - radius - 16, ink, 72, "right", bold=True)
 
-    def _add_head(self, card: Box, number: int, shares: np.ndarray, tokens: list[tuple[str, str]]) -> None:
-        theme = self.theme
-        self.shape(theme.surface).boxes(*card.corners)
-        self.shape(theme.grid, 3).boxes(*card.corners)
-        is_tall = card.height > 130
-        if is_tall:
-            self.label(text("network.head", number=number), card.point((0, 0.52)), size=36)
-        numbers = [
-            (share, colour) for share, (_, colour) in zip(shares, tokens, strict=True) if colour != "ink"
-        ]
-        for side, (share, colour) in zip((-0.48, 0.48), numbers if card.height > 44 else (), strict=False):
-            at = card.point((side, -0.25 if is_tall else 0))
-            self.label(percent(share), at, getattr(theme, colour), 60 if is_tall else 36, bold=True)
+    def _add_head(self, card: Box, number: int) -> None:
+        self.shape(self.theme.surface).boxes(*card.corners)
+        self.shape(self.theme.grid, 3).boxes(*card.corners)
+        if card.height > 44:
+            self.label(text("network.head", number=number), card.centre, size=40)
 
     def _places(self, radius: float) -> np.ndarray:
         places, rim = self.analysis.clock(self.k)

@@ -1,10 +1,11 @@
 """The map of the film: the real network, with the featured sum's real numbers in it."""
 
 import math
+from collections.abc import Callable
 from typing import Self
 
 import numpy as np
-from manim import LEFT, RIGHT, UL, UP
+from manim import LEFT, RIGHT, UL, UP, Mobject
 
 from ...analysis.results import Analysis
 from ...assets.theme import Theme, ramp, rgb
@@ -39,7 +40,8 @@ class NetworkMap(Panel):
         self.names: list[Label] = []
         self.numbers: list[Shape] = []
         self._stations = {"all": box}
-        self._painters = []
+        self._painters: list[Callable[[float, np.ndarray], None]] = []
+        self._parts: dict[str, list[Mobject]] = {}
         if not analysis.has("logits"):
             return
         widths = {"table": 3.65, "embedding": 2.3, "attention": 2.7, "neurons": 4.0, "scores": 3.1}
@@ -48,12 +50,11 @@ class NetworkMap(Panel):
         columns = box.inset(bottom=NAME_HEIGHT + 14).columns(*widths.values(), gap=66)
         self._columns = dict(zip(widths, columns, strict=True))
         self._name_level = (box.bottom + NAME_HEIGHT) * 1j
-        self._add_table(self._columns["table"])
-        outlets = self._add_embedding(self._columns["embedding"])
-        if "attention" in widths:
-            outlets = self._add_attention(self._columns["attention"], outlets)
-        self._add_neurons(self._columns["neurons"], outlets)
-        self._add_scores(self._columns["scores"])
+        outlets: list[complex] = []
+        for name, column in self._columns.items():
+            before = len(self.submobjects)
+            outlets = self._add_station(name, column, outlets)
+            self._parts[name] = self.submobjects[before:]
         self.show(analysis.steps[analysis.reference])
 
     def station(self, name: str) -> Box:
@@ -64,11 +65,40 @@ class NetworkMap(Panel):
         edge = box.inset(-min(12, box.side / 4))
         return self.shape(self.theme.accent, 5).boxes(*edge.corners)
 
+    def all_but(self, station: str) -> list[Mobject]:
+        """The parts of the other stations. A single neuron keeps its neighbours."""
+        kept = "neurons" if station.startswith("neuron") else station
+        return [part for name, parts in self._parts.items() if name != kept for part in parts]
+
+    def wires(self) -> Shape:
+        """Lines from each part to the next, which stand for the weights."""
+        parts = [box for name, box in self._columns.items() if name != "table"]
+        heights = np.linspace(-0.9, 0.9, 7)
+        ends = [np.array([box.point((0, height)) for height in heights]) for box in parts]
+        return self.shape(self.theme.accent, 2, 0.3).lines(
+            np.array(ends[:-1])[:, :, None], np.array(ends[1:])[:, None]
+        )
+
     def show(self, step: float, lit: float = STAGES) -> Self:
         """`lit` says how many stages the sum has passed."""
         for paint in self._painters:
             paint(step, np.clip(lit - np.arange(STAGES), 0, 1))
         return self
+
+    def _add_station(self, name: str, column: Box, outlets: list[complex]) -> list[complex]:
+        """`outlets` are where the sum leaves the last station. Returns where it leaves this one."""
+        match name:
+            case "table":
+                self._add_table(column)
+            case "embedding":
+                return self._add_embedding(column)
+            case "attention":
+                return self._add_attention(column, outlets)
+            case "neurons":
+                self._add_neurons(column, outlets)
+            case _:
+                self._add_scores(column)
+        return []
 
     def _name(self, station: str, name: str, detail: str) -> None:
         column = self._columns[station]

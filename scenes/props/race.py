@@ -31,6 +31,7 @@ class Race(Panel):
         self.keys, self.controls = self.shape(theme.restricted), self.shape(theme.excluded)
         self.cut_off = self.shape(theme.accent, 3)
         self.crowns = self.shape(theme.accent)
+        self.pulls, self.pushes = self.shape(theme.ink, opacity=0.8), self.shape(theme.restricted)
         self.title = self.label(text("circuit.spectrum"), 0, theme.ink, 36, "left")
         self.named = [
             (k, self.label(str(k), 0, theme.restricted, 34, bold=True))
@@ -56,6 +57,10 @@ class Race(Panel):
         for bars, chosen, heights in groups:
             bars.boxes(feet[chosen] - half, (feet + heights)[chosen] + half)
 
+        tops = feet + whole + 12j
+        self.pulls.path(tops[:, None] + half * np.array([0, 1 + 2j, -1 + 2j, 0]))
+        self.pushes.path(tops[self.is_key, None] + 2j * half + 6j + half * np.array([4j, 1.6, -1.6, 4j]))
+
         ranked, places = np.argsort(-np.imag(whole)), int(self.is_key.sum())
         self.crowns.circles((feet + whole)[ranked[:places]] + 20j, 9)
         level = whole[ranked[min(places, count - 1)]]
@@ -64,4 +69,4 @@ class Race(Panel):
         if self.named:
             xs = spread([feet[k - 1].real for k, _ in self.named], 50, box.left - 4, box.right + 4)
             for (_, label), x in zip(self.named, xs, strict=True):
-                label.write(label.text, complex(x, box.bottom - 32))
+                label.write(label.text, complex(x, box.bottom - 32)).rgba[3] = 1 - swapped

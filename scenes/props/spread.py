@@ -42,7 +42,7 @@ class Spread(Panel):
             text("clocks.misses", count=len(errors), sums=values.sums(run)), title.centre, theme.ink, 44
         ).squeeze(box.width)
         ours = float(np.clip(run.star_errors(k)[run.pair] / reach, -1, 1))
-        typical = text("clocks.typical", median=median_miss(run), clocks=values.clocks(run))
+        typical = text("clocks.typical", median=median_miss(run))
         self.ours = [
             self.shape(theme.ink, 4).lines(plot.point((ours, -1)), plot.point((ours, 1))),
             self.label(

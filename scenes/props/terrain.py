@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ...analysis import fourier
 from ...analysis.results import Analysis
 from ...assets.theme import Theme
 from ...core.layout import Box
@@ -29,13 +28,6 @@ class ShapedLandscape(Landscape):
         """`values` is [a, b], by the numbers themselves."""
         self.shapes.append(values[self.order][:, self.order])
         self.stage.to(len(self.shapes) - 1, during, pace)
-
-    def reshape_as_tile(self, during: Span) -> None:
-        run, at = self.analysis, Moments(self.analysis)
-        order = fourier.clock_order(run.arithmetic, at.plaid_clock, periods=1)[: len(self.order)]
-        output = run.plaids(run.reference)[at.lead_slot][order][:, order]
-        self.shapes.append(output / (np.abs(output).max() or 1))
-        self.stage.to(len(self.shapes) - 1, during)
 
     def morph(self, stage: float, columns: float, rows: float, water: float) -> None:
         """`columns` and `rows` say how far each has slid from the usual order into the sorted one."""

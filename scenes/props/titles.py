@@ -48,7 +48,7 @@ class Credit(Lines):
 
     def __init__(self, analysis: Analysis, theme: Theme, box: Box) -> None:
         super().__init__(analysis, theme, box)
-        size = 40 if self.level == box.bottom else 34
+        size = 38 if self.level == box.bottom else 34
         self.line(text("summary.authors"), max(size - 8, 28), theme.muted)
         self.line(text("summary.paper"), size, theme.ink)
         self.line(text("summary.method"), size, theme.accent, bold=True)

@@ -44,7 +44,7 @@ class UnseenSums(Panel):
         self.share = self.label("", number.centre, theme.ink, 170, bold=True)
         self.mystery = self.label("?", number.centre, theme.ink, 170, bold=True)
         unseen = text("circuit.unseen", count=count, sums=values.sums(analysis))
-        self.label(unseen, words.point((-1, -0.55)), size=32, align="left", width=words.width)
+        self.meaning = self.label(unseen, words.point((-1, -0.55)), size=32, align="left", width=words.width)
         self.captions = [
             self.label(text(f"circuit.{name}"), words.point((-1, 0.4)), colour, 46, "left", True, words.width)
             for name, colour in stages.items()

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from manim import DOWN
 
+from ...analysis import fourier
 from ...analysis.results import MAX_CLOCKS, Analysis
 from ...assets.theme import Theme
 from ...core.layout import Box, round_ticks, spread
@@ -18,12 +19,18 @@ from ..panels.panel import Panel
 from .hands import with_face
 
 NAME_WIDTH = 190
+NEIGHBOURS = 21
+"""How many answers are seen in close-up."""
+
+
+def _lead_first(run: Analysis) -> list[int]:
+    lead = Moments(run).lead_clock
+    return sorted(run.key_frequencies, key=lambda k: k != lead)
 
 
 def votes_by_clock(run: Analysis) -> tuple[list[str], np.ndarray]:
     """Names and votes, [row, answer], with the lead clock first. The last row sums any that are left over."""
-    lead = Moments(run).lead_clock
-    ks = sorted(run.key_frequencies, key=lambda k: k != lead)
+    ks = _lead_first(run)
     waves = run.logit_waves(run.reference)[[run.key_frequencies.index(k) for k in ks]]
     names = [text("panels.clock", clock=values.clock(run), k=k) for k in ks]
     if len(ks) > MAX_CLOCKS:
@@ -110,8 +117,10 @@ class VoteStack(Panel):
         super().__init__(analysis, theme)
         names, self.waves = votes_by_clock(analysis)
         p, shares = analysis.modulus, [1] * max(len(names), 2)
-        plot = box.inset(left=NAME_WIDTH)
-        self.upper, lower = plot.inset(bottom=40).rows(1.3, 1, gap=16)
+        plot = self.plot = box.inset(left=NAME_WIDTH)
+        ks = _lead_first(analysis)
+        self.ks = ks if len(ks) <= MAX_CLOCKS else ks[: MAX_CLOCKS - 1]
+        self.upper, lower = plot.inset(bottom=40).rows(1.75, 1, gap=16)
         self.tall, self.short = plot.rows(*shares, gap=6), self.upper.rows(*shares, gap=6)
         self.feet = plot.left + (analysis.arithmetic.places + 0.5) * plot.width / p
         self.half = 0.4 * plot.width / p
@@ -125,36 +134,58 @@ class VoteStack(Panel):
 
         self.beam = self.shape(theme.accent, opacity=0.22)
         self.rows = [self._add_row(name, theme.restricted, box.left) for name in names]
-        self.falling = self.shape(theme.restricted)
+        self.falling, self.crests = self.shape(theme.restricted), self.shape(theme.restricted, 4)
         self.total = self._add_row(text("vernier.total"), theme.weights, box.left)
         marks = analysis.arithmetic.order[round_ticks(0, p - 1, 7).astype(int)]
         self.ticks = [self.label(str(n), complex(self.feet[n], lower.bottom - 22)) for n in marks]
-        side = -1 if self.feet[self.winner] > plot.right - 200 else 1
-        beside = complex(self.feet[self.winner] + side * (self.half + 90), lower.top - 36)
+        x = self._stretched(self.feet, 1)[self.winner]
+        beside = complex(x + (-130 if x > plot.right - 240 else 130), lower.top - 36)
+        self.lower = lower
         self.verdict = self.label(str(self.winner), beside, theme.accent, 96, bold=True)
         self.ballot = ballot
         self.arrival = ballot.centre + (self.feet - plot.centre.real) * ballot.width / plot.width
 
-    def draw(self, settled: float, squeezed: float, added: float, beamed: float) -> None:
+    def draw(self, settled: float, squeezed: float, added: float, zoomed: float, beamed: float) -> None:
         """`added` counts the rows in the total. The others are shares of a move."""
         self.falling.boxes([], [])
+        across, curves = self._stretched(self.feet, zoomed), []
+        fine = np.linspace(self.plot.left, self.plot.right, 400)
+        places = np.interp(fine, np.sort(across), np.arange(len(across)))
         for i, (row, wave) in enumerate(zip(self.rows, self.waves, strict=True)):
             level = mix(self.tall[i].centre.imag, self.short[i].centre.imag, squeezed)
             gain = mix(self.tall[i].height, self.short[i].height, squeezed) / (2 * self.sizes[i])
-            feet = self.feet + 1j * level
+            feet = across + 1j * level
             if i == 0:
                 feet = mix(self.arrival, feet, settled)
                 gain = mix(self.ballot.height / (2 * np.abs(wave).max()), gain, settled)
             self._put(row, feet, wave * gain)
+            if zoomed and i < len(self.ks):
+                curves.append(fine + 1j * (level + gain * self._cosine(i, places)))
             if i < added < i + 0.6:
                 fallen = ease((added - i) / 0.6)
                 feet = self.feet + 1j * mix(level, self.floor, fallen)
                 tips = feet + 1j * wave * mix(gain, self.gain, fallen)
                 self.falling.boxes(feet - self.half, tips + self.half)
         arrived = np.clip((added - np.arange(len(self.waves)) - 0.5) / 0.35, 0, 1)
-        self._put(self.total, self.feet + 1j * self.floor, self.gain * arrived @ self.waves)
-        top, reach = complex(self.feet[self.winner], self.upper.top), self.half + 12
+        self.crests.path(np.array(curves) if curves else [])
+        self.crests.rgba[3] = zoomed**3
+        self._put(self.total, across + 1j * self.floor, self.gain * arrived @ self.waves)
+        top, reach = complex(across[self.winner], self.upper.top), 0.55 * np.ptp(across) / len(across)
         self.beam.boxes(top - reach, top + reach + 1j * beamed * (self.floor - self.upper.top))
+
+    def _stretched(self, xs: np.ndarray, zoomed: float) -> np.ndarray:
+        """Spread out until only the winner's neighbours are left in the plot."""
+        ring, stretch = self.analysis.arithmetic, max(len(xs) / NEIGHBOURS, 1)
+        first = np.clip(ring.places[self.winner] - NEIGHBOURS // 2, 0, max(len(xs) - NEIGHBOURS, 0))
+        close = self.plot.left + (xs - self.plot.left - first * self.plot.width / len(xs)) * stretch
+        return mix(xs, close, zoomed)
+
+    def _cosine(self, row: int, places: np.ndarray) -> np.ndarray:
+        """The wave on which a row's bars lie, at any places on the ring."""
+        ring, k = self.analysis.arithmetic, self.ks[row]
+        waves = fourier.turns(ring, [k])[0]
+        strength = np.vdot(waves, self.waves[row]) * fourier.multiplicity(ring)[k - 1] / ring.period
+        return np.real(strength * np.exp(2j * np.pi * k * places / ring.period))
 
     def _add_row(self, name: str, colour: str, left: float) -> Row:
         label = self.label(name, left, colour, 40, "left").squeeze(NAME_WIDTH - 12)
@@ -163,6 +194,8 @@ class VoteStack(Panel):
     def _put(self, row: Row, feet: np.ndarray, heights: np.ndarray) -> None:
         answer, half = self.analysis.answer, 0.4 * np.ptp(np.real(feet)) / (len(feet) - 1)
         corners, opposite = feet - half, feet + 1j * heights + half
-        row.bars.boxes(np.delete(corners, answer), np.delete(opposite, answer))
+        seen = np.abs(np.real(feet) - self.plot.centre.real) <= self.plot.width / 2
+        seen[answer] = False
+        row.bars.boxes(corners[seen], opposite[seen])
         row.right_answer.boxes(corners[answer], opposite[answer])
         row.name.write(row.name.text, complex(row.name.at.real, feet[0].imag))
