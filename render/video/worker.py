@@ -17,20 +17,22 @@ from .shot import Segment, Still
 Encoding = tuple[str, str, dict[str, str], dict[str, Any]]
 """The encoder, its pixel format, its options, and how colours are converted for it."""
 LOSSLESS: Encoding = ("libx264rgb", "rgb24", {"preset": "ultrafast", "qp": "0"}, {})
-# A fixed quantiser needs no look-ahead, which on flat graphics costs more than the encoding itself.
-# Without deblocking and sub-pixel search it is a third faster and as true, for an eighth more bytes.
+# A short look-ahead lets still parts of the picture keep their bits, which halves the file at little cost.
 FINAL: Encoding = (
     "libx264",
     "yuv420p",
     {
         "preset": "superfast",
-        "qp": "23",
-        "x264-params": "bframes=0:scenecut=0:weightp=0:subme=0:no-deblock=1",
+        "crf": "27",
+        "x264-params": "bframes=0:scenecut=0:weightp=0:mbtree=1:rc-lookahead=6",
         "color_range": "tv",
         **dict.fromkeys(("colorspace", "color_primaries", "color_trc"), "bt709"),
     },
     {"dst_colorspace": Colorspace.ITU709, "dst_color_range": ColorRange.MPEG},
 )
+
+PEAK_BITS_PER_PIXEL = 0.1
+"""About 6 Mbit/s at 1080p30, which smaller pictures may also use. A wall of noise would take far more."""
 
 # A join between two scenes needs both.
 _painter = lru_cache(maxsize=2)(Painter)
@@ -39,6 +41,9 @@ _painter = lru_cache(maxsize=2)(Painter)
 def write_segment(segment: Segment) -> None:
     shot, reformatter = segment.shot, VideoReformatter()
     encoder, pixel_format, options, colour = LOSSLESS if shot.lossless else FINAL
+    if not shot.lossless:
+        peak = str(round(PEAK_BITS_PER_PIXEL * max(shot.width * shot.height, 1920 * 1080) * shot.fps))
+        options = options | {"maxrate": peak, "bufsize": peak}
     with (
         replacing(segment.path) as partial,
         partial.open("wb") as file,
