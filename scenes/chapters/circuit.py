@@ -94,7 +94,9 @@ class Circuit(Replay):
         self.fade(delete.last(1.3).first(0.3), 0, race.title)
         sums = self.add(UnseenSums(run, self.theme, self.moments.freeze, self.field, readout), 0)
         self.reveal(freeze.after(0.7).first(0.8), sums)
-        self.reveal(freeze.at(0.72), sums.share, sums.meaning, sums.captions[0])
+        self.reveal(freeze.at(0.4), sums.mystery, sums.meaning, sums.captions[0])
+        self.fade(freeze.at(0.72).first(0.2), 0, sums.mystery)
+        self.reveal(freeze.at(0.75), sums.share)
         self.hide(*sums.captions[1:])
 
         # The bars take the stage while they are deleted.
@@ -103,7 +105,7 @@ class Circuit(Replay):
         self.deleted.to(1, delete.part(0.25, 0.65), steady)
         self.fade(delete.last(0.6), 1, sums)
         self.fade(delete.at(0.3), 0, sums.share)
-        self.reveal(delete.at(0.3), sums.mystery)
+        self.fade(delete.at(0.3), 1, sums.mystery)
         self._recaption(sums, delete.at(0.3), 1)
 
         self.fade(reveal.first(0.2), 0, sums.mystery)
