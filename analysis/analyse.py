@@ -9,8 +9,9 @@ from ..core.cache import cache_lock
 from ..core.errors import UserError
 from ..core.files import remove, replacing
 from ..core.freshness import code_key, key_of
-from ..core.products import CACHE, Product
+from ..core.products import Product
 from ..core.progress import SILENT, Reporter
+from ..core.receipts import CACHE
 from ..runs.run import Run
 from . import fourier, logs
 from .arrays import Measures

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..core.errors import UserError
 from ..core.files import write_bytes
-from ..runs.extras import CHOICES
+from ..runs.extras import CHOICES_FILE
 
 
 @dataclass(frozen=True)
@@ -35,17 +35,17 @@ class Choices:
         return replace(earlier, **{name: value for name, value in asdict(self).items() if value is not None})
 
     def save(self, folder: Path) -> None:
-        write_bytes(folder / CHOICES, json.dumps(asdict(self)).encode())
+        write_bytes(folder / CHOICES_FILE, json.dumps(asdict(self)).encode())
 
     @classmethod
     def saved(cls, folder: Path) -> "Choices":
-        if not (folder / CHOICES).exists():
+        if not (folder / CHOICES_FILE).exists():
             return cls()
         try:
-            return cls(**json.loads((folder / CHOICES).read_bytes()))
+            return cls(**json.loads((folder / CHOICES_FILE).read_bytes()))
         except (ValueError, TypeError):
             raise UserError(
-                f"{folder / CHOICES} is damaged. Run: grokfilm analyse {folder} --reset"
+                f"{folder / CHOICES_FILE} is damaged. Run: grokfilm analyse {folder} --reset"
             ) from None
 
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..core.errors import UserError
 from ..core.files import write_bytes
-from ..runs.extras import COMPUTED
+from ..runs.extras import COMPUTED_FILE
 from ..runs.origin import Logged
 from ..runs.run import Run
 
@@ -44,7 +44,7 @@ def save_computed(run: Run, curves: Mapping[str, Mapping[int, float] | None]) ->
         name: {label: value if math.isfinite(value) else None for label, value in values.items()}
         for name, values in stored.items()
     }
-    write_bytes(run.folder / COMPUTED, json.dumps(plain, indent=1).encode())
+    write_bytes(run.folder / COMPUTED_FILE, json.dumps(plain, indent=1).encode())
 
 
 def _label(run: Run, step: int) -> str:
@@ -53,7 +53,7 @@ def _label(run: Run, step: int) -> str:
 
 def _read(run: Run) -> dict[str, dict[str, float]]:
     """For each name, the value at each checkpoint's label."""
-    path = run.folder / COMPUTED
+    path = run.folder / COMPUTED_FILE
     if not path.exists():
         return {}
     try:

@@ -14,8 +14,9 @@ from ..analysis.results import Analysis
 from ..core.errors import UserError
 from ..core.files import write_bytes
 from ..core.freshness import code_key, key_of
-from ..core.products import CACHE, Product
+from ..core.products import Product
 from ..core.progress import Reporter
+from ..core.receipts import CACHE
 from ..runs.grid import PAPER
 from ..runs.plan import Plan
 from ..runs.run import Run

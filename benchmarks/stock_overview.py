@@ -12,7 +12,7 @@ import numpy as np
 from grokfilm import api
 from grokfilm.assets.theme import load_theme, ramp
 from grokfilm.core.layout import dial
-from grokfilm.scenes.panels.curves import LOSSES
+from grokfilm.scenes.panels.curves import DRAWN_LOSSES
 
 SECONDS, FPS = 2, 30
 run, theme = api.analyse(sys.argv[1]), load_theme()
@@ -48,7 +48,7 @@ class StockOverview(mn.Scene):
     def curves(self) -> None:
         axes = mn.Axes((0, run.steps[-1], 5000), (-8, 2, 2), 5, 2.2, tips=False).move_to(point(-3.2 - 1.4j))
         self.add(axes)
-        for name in LOSSES:
+        for name in DRAWN_LOSSES:
             corners = axes.c2p(run.steps, np.log10(getattr(run.measures, name))).T
             line = mn.VMobject(stroke_width=3.7)
             self.add(

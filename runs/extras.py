@@ -1,4 +1,4 @@
 """The files in which a run remembers what the user added to its analysis."""
 
-CHOICES = "choices.json"
-COMPUTED = "computed.json"
+CHOICES_FILE = "choices.json"
+COMPUTED_FILE = "computed.json"

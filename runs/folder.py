@@ -12,14 +12,14 @@ from ..core.errors import UserError
 from ..core.files import free_bytes, in_words
 from ..core.progress import Reporter
 from ..training.settings import Settings
-from .extras import CHOICES
+from .extras import CHOICES_FILE
 from .run import GRAPH, LOGGED, LOSS_LOG, MANIFEST, SPLIT, Run, has_own_graph
 
 
 def check_vacant(folder: Path) -> None:
     if folder.exists() and not folder.is_dir():
         raise UserError(f"{folder} is a file. A run needs a folder.")
-    for name in ("checkpoints", "resume", "cache", CHOICES, LOSS_LOG, LOGGED, SPLIT, GRAPH):
+    for name in ("checkpoints", "resume", "cache", CHOICES_FILE, LOSS_LOG, LOGGED, SPLIT, GRAPH):
         if (folder / name).exists():
             raise UserError(f"{folder} has {name} but no {MANIFEST}, so it is not a run. Name a new folder.")
 

@@ -9,16 +9,17 @@ import torch
 
 from ..core.errors import UserError
 from ..core.progress import Reporter
+from ..training.arrays import Arrays
 from ..training.devices import make_trainer, pick_device, pick_precision
-from ..training.models.building import Model, build_model
+from ..training.models.building import BuiltModel, build_model
 from ..training.settings import Settings
 from ..training.task import Task
-from .extras import CHOICES
+from .extras import CHOICES_FILE
 from .folder import check_room_for_graph, check_space, claimed, unread
 from .loop import train_to_end
 from .networks.capture import TOLERANCE, Captured, capture
 from .networks.modules import OnPairs, undisturbed
-from .run import Arrays, Run
+from .run import Run
 
 if TYPE_CHECKING:
     from .plan import Plan
@@ -54,7 +55,7 @@ def launch(plans: Sequence["Plan"], reporter: Reporter) -> list[Run]:
         return train_to_end(runs, trainer, checkpoints, reporter)
 
 
-def _captured(plan: "Plan", model: Model, reporter: Reporter) -> Captured:
+def _captured(plan: "Plan", model: BuiltModel, reporter: Reporter) -> Captured:
     """The network as the run stores it, so that nothing but more training ever needs the model's code."""
     captured = capture(model.module, plan.settings.modulus, model.logits, as_graph=True)
     assert captured.stored
@@ -66,7 +67,7 @@ def _captured(plan: "Plan", model: Model, reporter: Reporter) -> Captured:
     return replace(captured, stored=replace(captured.stored, source_digest=plan.files.digest(plan.settings)))
 
 
-def _check_same_network(run: Run, captured: Captured, model: Model) -> None:
+def _check_same_network(run: Run, captured: Captured, model: BuiltModel) -> None:
     """A model's file may be as it was, and import another that has changed."""
     assert captured.stored
     old, new = ({k: list(v) for k, v in each.items()} for each in (run.shapes, captured.stored.shapes))
@@ -77,7 +78,7 @@ def _check_same_network(run: Run, captured: Captured, model: Model) -> None:
         )
 
 
-def _gives_same_logits(captured: Captured, model: Model) -> bool:
+def _gives_same_logits(captured: Captured, model: BuiltModel) -> bool:
     with undisturbed(model.module):
         return captured.error(OnPairs(model.module, captured.network.modulus, model.logits)) < TOLERANCE
 
@@ -92,7 +93,7 @@ def _opened(
         if captured:
             check_room_for_graph(plan.folder)
         with unread(plan.folder, reporter):
-            (plan.folder / CHOICES).unlink(missing_ok=True)
+            (plan.folder / CHOICES_FILE).unlink(missing_ok=True)
             run = Run.create(plan.folder, settings, task)
             run = run.with_network(captured.stored, captured.graph) if captured else run
     return replace(run, settings=settings).commit()

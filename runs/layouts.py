@@ -9,9 +9,9 @@ import torch
 from torch import Tensor
 
 from ..core.errors import UserError
+from ..training.arrays import Arrays
 from ..training.models.transformer import POSITIONS
 from ..training.settings import LIMITS, Settings
-from .origin import Arrays
 
 ATTENTION = "blocks.0.attn"
 MODULES = {

@@ -5,10 +5,10 @@ import unicodedata
 from functools import lru_cache
 
 VALIDATION = ("val", "valid", "validation", "eval", "dev")
-PARTS: dict[str, str] = dict.fromkeys(("train", "training", "tr", "trn"), "train")
-PARTS.update(dict.fromkeys(("test", "testing", "te", *VALIDATION), "test"))
-MEASURES = {"loss": "loss", "losses": "loss"}
-MEASURES |= dict.fromkeys(("acc", "accs", "accuracy", "accuracies"), "accuracy")
+SPLIT_WORDS: dict[str, str] = dict.fromkeys(("train", "training", "tr", "trn"), "train")
+SPLIT_WORDS.update(dict.fromkeys(("test", "testing", "te", *VALIDATION), "test"))
+MEASURE_WORDS = {"loss": "loss", "losses": "loss"}
+MEASURE_WORDS |= dict.fromkeys(("acc", "accs", "accuracy", "accuracies"), "accuracy")
 FILLERS = ("metrics", "epoch", "percent", "pct")
 
 
@@ -30,8 +30,8 @@ def is_validation(name: str) -> bool:
 def standard_name(name: str) -> str:
     """val_acc gives test_accuracy, and loss gives train_loss. Any other curve keeps its plain name."""
     words = [word for word in plain_name(name).split("_") if word not in FILLERS]
-    parts = [PARTS[word] for word in words if word in PARTS]
-    measures = [MEASURES[word] for word in words if word in MEASURES]
+    parts = [SPLIT_WORDS[word] for word in words if word in SPLIT_WORDS]
+    measures = [MEASURE_WORDS[word] for word in words if word in MEASURE_WORDS]
     if len(measures) == 1 and len(set(parts)) <= 1 and len(words) == len(parts) + 1:
         return f"{parts[0] if parts else 'train'}_{measures[0]}"
     return plain_name(name)

@@ -12,11 +12,12 @@ from torch import Tensor
 
 from ..core.errors import UserError
 from ..core.progress import Reporter
+from ..training.arrays import Arrays
 from ..training.cores import at_full_speed
 from ..training.settling import has_settled
 from ..training.trainer import Trainer
 from .resuming import commit_training, cut_loss_log, read_state
-from .run import Arrays, Run
+from .run import Run
 
 COMMIT_SECONDS = 2.0
 TEST_SECONDS = 5.0

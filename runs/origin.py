@@ -11,8 +11,6 @@ from ..training.settings import Settings
 LOSSES = ("train_loss", "test_loss")
 ACCURACIES = ("train_accuracy", "test_accuracy")
 
-Arrays = dict[str, np.ndarray]
-
 
 @dataclass(frozen=True)
 class Origin:

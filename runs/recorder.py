@@ -14,14 +14,15 @@ import numpy as np
 from ..core.errors import UserError, as_float, check_flag, check_range
 from ..core.files import user_path
 from ..core.progress import Reporter
+from ..training.arrays import Arrays
 from ..training.settings import LIMITS
 from .architecture import LOG_ONLY
-from .extras import CHOICES
+from .extras import CHOICES_FILE
 from .folder import check_room_for_graph, check_vacant, claimed, unread
 from .importers.location import check_count
 from .log_file import LogFile
 from .log_names import plain_name, standard_name
-from .origin import Arrays, Logged, Mark
+from .origin import Logged, Mark
 from .run import MANIFEST, Run, check_no_import_stopped
 
 START_AGAIN = "Name a new folder, or pass overwrite=True to replace the recording."
@@ -78,8 +79,8 @@ class Recorder:
         overwrite: bool = False,
         reporter: Reporter | None = None,
     ) -> None:
-        from .recorded import RecordedModel
-        from .recording import Recipe
+        from .recorder_checks import Recipe
+        from .recorder_model import RecordedModel
 
         check_flag("resume", resume)
         check_flag("overwrite", overwrite)
@@ -143,7 +144,7 @@ class Recorder:
         `model` is any torch module. Without one, give arrays for the whole table: `logits`, and any of
         `embedding`, `neurons`, `neuron_inputs`, `readout`, `attention` and `weights`.
         """
-        from .recording import check_continues
+        from .recorder_checks import check_continues
 
         self._is_new(step := index(step))
         self._is_log_alone = False
@@ -250,7 +251,7 @@ class Recorder:
         if model.graph:
             check_room_for_graph(self.folder)
         with unread(self.folder, self._reporter):
-            (self.folder / CHOICES).unlink(missing_ok=True)
+            (self.folder / CHOICES_FILE).unlink(missing_ok=True)
             run = Run.create(self.folder, settings, task, origin).with_network(stored, model.graph)
             run.remove_leftovers()
         for note in model.notes:
@@ -281,7 +282,7 @@ class Recorder:
         return replace(run, marks=marks, origin=self._log_file.named_in(run.origin))
 
     def _follow_operation(self, run: Run) -> Run:
-        from .recording import with_shown_operation
+        from .recorder_checks import with_shown_operation
 
         shown = with_shown_operation(run) if self._finds_operation else run
         if shown is not run:
@@ -290,7 +291,7 @@ class Recorder:
         return shown
 
     def _finish(self, run: Run, check: bool) -> None:
-        from .recording import has_learnt_another_task, with_checked_loss
+        from .recorder_checks import has_learnt_another_task, with_checked_loss
 
         run = self._follow_operation(self._with_notes(run).commit())
         if self._finds_operation and has_learnt_another_task(run):

@@ -12,7 +12,7 @@ from safetensors import SafetensorError
 from ..core.errors import UserError
 from ..core.files import write_bytes
 from ..core.freshness import digest
-from .origin import Arrays
+from ..training.arrays import Arrays
 from .run import LOSS_LOG, Run
 
 

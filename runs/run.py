@@ -18,12 +18,13 @@ import safetensors.numpy
 from ..core.errors import UserError
 from ..core.files import PARTIAL, remove_partials, write_bytes
 from ..core.freshness import digest, key_of
+from ..training.arrays import Arrays
 from ..training.operations import HOLE, needs_labels
 from ..training.settings import Settings
 from ..training.task import Task
 from .architecture import Architecture, StoredNetwork
 from .log_file import LogFile, parse_log
-from .origin import Arrays, Logged, Mark, Origin
+from .origin import Logged, Mark, Origin
 
 if TYPE_CHECKING:
     from .networks.network import Network

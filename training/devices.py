@@ -10,7 +10,7 @@ from ..core.errors import UserError
 from .fast.cpu import CpuTrainer
 from .fast.gpu import GpuTrainer
 from .fast.products import has_bfloat16
-from .models.building import Model, build_model
+from .models.building import BuiltModel, build_model
 from .module_trainer import ModuleTrainer
 from .settings import Settings
 from .task import Task
@@ -63,7 +63,7 @@ def pick_precision(settings: Settings, task: Task, device: str) -> Settings:
     return replace(settings, precision="bfloat16" if is_faster else "float32")
 
 
-def make_trainer(runs: Sequence[tuple[Settings, Task]], model: Model | None, device: str) -> Trainer:
+def make_trainer(runs: Sequence[tuple[Settings, Task]], model: BuiltModel | None, device: str) -> Trainer:
     """`model` is None for the paper's, which alone can train several runs at once."""
     if model:
         [(settings, task)] = runs

@@ -43,7 +43,7 @@ class SquaredErrors:
         return self._errors.mul_(2 / self._errors.numel())
 
 
-LOSSES: dict[str, type[Odds | SquaredErrors]] = {"cross-entropy": Odds, "squared-error": SquaredErrors}
+LOSS_CLASSES: dict[str, type[Odds | SquaredErrors]] = {"cross-entropy": Odds, "squared-error": SquaredErrors}
 
 
 def losses(logits: Tensor, answers: Tensor) -> Tensor:

@@ -8,15 +8,16 @@ import torch
 from torch import Tensor
 
 from ..core.errors import UserError
-from .models.building import Model
+from .arrays import Arrays
+from .models.building import BuiltModel
 from .settings import Settings
 from .task import Task
-from .trainer import Arrays, Trainer, batch_at, unseen_sample
+from .trainer import Trainer, batch_at, unseen_sample
 from .user_model import read_logits, users_code
 
 
 class ModuleTrainer(Trainer):
-    def __init__(self, settings: Settings, task: Task, model: Model, device: str) -> None:
+    def __init__(self, settings: Settings, task: Task, model: BuiltModel, device: str) -> None:
         self.task, self.model, self.device = task, model, torch.device(device)
         self.module = model.module.to(device).train()
         weights = {name: w for name, w in self.module.named_parameters() if w.requires_grad}

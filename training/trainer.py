@@ -8,14 +8,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from .loss import LOSSES
+from .arrays import Arrays
+from .loss import LOSS_CLASSES
 from .settings import BETAS, WARM_UP_STEPS, Settings
 from .task import Task
 
 MOMENTS = ("exp_avg", "exp_avg_sq")
 TEST_PAIRS = 2500
-
-Arrays = dict[str, np.ndarray]
 
 
 class Trainer(ABC):
@@ -23,7 +22,7 @@ class Trainer(ABC):
 
     def __init__(self, settings: Settings, weights: Mapping[str, Tensor]) -> None:
         self.settings, self.weights, self.step = settings, dict(weights), 0
-        self.loss_of = LOSSES[settings.loss]
+        self.loss_of = LOSS_CLASSES[settings.loss]
         self.optimiser = torch.optim.AdamW(
             self.weights.values(), betas=BETAS, eps=1e-8, weight_decay=settings.weight_decay, fused=True
         )

@@ -5,7 +5,7 @@ import torch
 from torch import Tensor
 
 from ...runs.run import Run
-from ...training.loss import LOSSES, SquaredErrors
+from ...training.loss import LOSS_CLASSES, SquaredErrors
 
 CELLS_PER_BLOCK = 2**18
 """Working copies of this size stay in the processor's cache."""
@@ -19,7 +19,7 @@ class Scoring:
     """The loss is the one that the run was trained with."""
 
     def __init__(self, run: Run) -> None:
-        self._loss = LOSSES[run.settings.loss]
+        self._loss = LOSS_CLASSES[run.settings.loss]
         self.is_squared_error = self._loss is SquaredErrors
 
     def losses(self, logits: Tensor, answers: Tensor) -> Tensor:

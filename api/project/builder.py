@@ -10,8 +10,8 @@ from ...core.files import read_toml, user_path
 from ...core.products import Result, Results, holding_back
 from ...core.progress import AUTOMATIC, Reporter
 from ..arguments import Folder
-from .outputs import READERS, Output
-from .sources import Source, read_run, read_sweep
+from .outputs import READERS, OutputEntry
+from .sources import RunEntry, read_run, read_sweep
 
 PROJECT = "grokfilm.toml"
 SOURCE_READERS = {"runs": read_run, "sweeps": read_sweep}
@@ -19,8 +19,8 @@ SOURCE_READERS = {"runs": read_run, "sweeps": read_sweep}
 
 @dataclass(frozen=True)
 class Project:
-    sources: Sequence[Source]
-    outputs: Sequence[Output]
+    sources: Sequence[RunEntry]
+    outputs: Sequence[OutputEntry]
 
 
 def build(file: Folder = PROJECT, *, check: bool = False, reporter: Reporter = AUTOMATIC) -> Results:
@@ -49,8 +49,8 @@ def read_project(file: Path) -> Project:
     return Project(list(sources.values()), outputs)
 
 
-def _read_sources(file: Path, sections: dict[str, Any]) -> dict[str, Source]:
-    sources: dict[str, Source] = {}
+def _read_sources(file: Path, sections: dict[str, Any]) -> dict[str, RunEntry]:
+    sources: dict[str, RunEntry] = {}
     for kind, read in SOURCE_READERS.items():
         tables = sections.get(kind, {})
         if not isinstance(tables, dict):
@@ -64,7 +64,7 @@ def _read_sources(file: Path, sections: dict[str, Any]) -> dict[str, Source]:
     return sources
 
 
-def _check_apart(sources: Sequence[Source], outputs: Sequence[Output]) -> None:
+def _check_apart(sources: Sequence[RunEntry], outputs: Sequence[OutputEntry]) -> None:
     """Two entries that wrote one path would undo each other at every build."""
     claims = [(source.folder, source.table, "folder") for source in sources]
     claims += [(file, output.table, "out") for output in outputs for file in output.files]

@@ -19,16 +19,16 @@ from ..arguments import field_names, found_from, options_and_choices, with_keywo
 from ..compare import check_comparison, compare
 from ..explore import PAGE, explore
 from ..render import render
-from .sources import Source
-from .tables import Table
+from .sources import RunEntry
+from .tables import TomlTable
 
 CHOICE_KEYS = field_names(BY_RULE)
 
 
 @dataclass(frozen=True)
-class Output:
-    table: Table
-    sources: Sequence[Source]
+class OutputEntry:
+    table: TomlTable
+    sources: Sequence[RunEntry]
     files: Sequence[Path]
     """The main files that it writes, as far as their names are known before the runs are."""
     make: Callable[[Reporter], Sequence[Result]]
@@ -36,8 +36,10 @@ class Output:
     """Slower checks, such as that the voice can be fetched. They are worth making before training."""
 
 
-def read_figures(file: Path, name: str, content: object, sources: Mapping[str, Source]) -> Output:
-    table = Table.read(file, name, content, ["run", "names", "out", *field_names(FOR_A_PAPER), *CHOICE_KEYS])
+def read_figures(file: Path, name: str, content: object, sources: Mapping[str, RunEntry]) -> OutputEntry:
+    table = TomlTable.read(
+        file, name, content, ["run", "names", "out", *field_names(FOR_A_PAPER), *CHOICE_KEYS]
+    )
     source, out, names = _source(table, sources), _folder(table, "figures"), table.texts("names")
 
     def check(values: dict[str, Any]) -> str:
@@ -50,7 +52,7 @@ def read_figures(file: Path, name: str, content: object, sources: Mapping[str, S
     ending = table.check(check, table.without("run", "out"))
     keywords = table.without("run", "names", "out")
     catalogue = SWEEP_FIGURES if source.holds_many else FIGURES
-    return Output(
+    return OutputEntry(
         table,
         [source],
         [out / f"{figure}.{ending}" for figure in dict.fromkeys(names or catalogue)],
@@ -58,9 +60,9 @@ def read_figures(file: Path, name: str, content: object, sources: Mapping[str, S
     )
 
 
-def read_videos(file: Path, name: str, content: object, sources: Mapping[str, Source]) -> Output:
+def read_videos(file: Path, name: str, content: object, sources: Mapping[str, RunEntry]) -> OutputEntry:
     """A deck is a video whose format is pptx unless it says otherwise."""
-    table = Table.read(file, name, content, ["run", "scenes", "out", *field_names(USUAL), *CHOICE_KEYS])
+    table = TomlTable.read(file, name, content, ["run", "scenes", "out", *field_names(USUAL), *CHOICE_KEYS])
     source, out = _single_run(table, "run", _source(table, sources)), _folder(table, "videos")
     scenes = [
         found_from(file.parent, "scene", scene) if ":" in scene else scene for scene in table.texts("scenes")
@@ -76,7 +78,7 @@ def read_videos(file: Path, name: str, content: object, sources: Mapping[str, So
 
     options = table.check(check, table.without("run", "out"))
     keywords = usual | table.without("run", "scenes", "out")
-    return Output(
+    return OutputEntry(
         table,
         [source],
         [out / each for each in rehearsal.file_names(scenes, options)],
@@ -85,8 +87,8 @@ def read_videos(file: Path, name: str, content: object, sources: Mapping[str, So
     )
 
 
-def read_page(file: Path, name: str, content: object, sources: Mapping[str, Source]) -> Output:
-    table = Table.read(file, name, content, ["run", "out", *field_names(PageOptions), *CHOICE_KEYS])
+def read_page(file: Path, name: str, content: object, sources: Mapping[str, RunEntry]) -> OutputEntry:
+    table = TomlTable.read(file, name, content, ["run", "out", *field_names(PageOptions), *CHOICE_KEYS])
     source, out = _single_run(table, "run", _source(table, sources)), table.path("out", PAGE)
     keywords = table.without("run", "out")
 
@@ -94,7 +96,7 @@ def read_page(file: Path, name: str, content: object, sources: Mapping[str, Sour
         source.check_choices(options_and_choices(source.folder, PageOptions(), BY_RULE, values)[1])
 
     table.check(check, keywords)
-    return Output(
+    return OutputEntry(
         table,
         [source],
         [out if out.suffix.lower() in (".html", ".htm") else out / PAGE],
@@ -102,8 +104,8 @@ def read_page(file: Path, name: str, content: object, sources: Mapping[str, Sour
     )
 
 
-def read_comparison(file: Path, name: str, content: object, sources: Mapping[str, Source]) -> Output:
-    table = Table.read(file, name, content, ["runs", "labels", "out", *field_names(USUAL)])
+def read_comparison(file: Path, name: str, content: object, sources: Mapping[str, RunEntry]) -> OutputEntry:
+    table = TomlTable.read(file, name, content, ["runs", "labels", "out", *field_names(USUAL)])
     compared = [_named(table, "runs", run, sources) for run in table.texts("runs")]
     out, labels = _folder(table, "videos"), table.texts("labels")
     folders = [source.folder for source in compared]
@@ -114,7 +116,7 @@ def read_comparison(file: Path, name: str, content: object, sources: Mapping[str
         return options
 
     options = table.check(check, table.without("out"))
-    return Output(
+    return OutputEntry(
         table,
         compared,
         [out / f"compare.{options.format}"],
@@ -131,26 +133,26 @@ READERS = {
 }
 
 
-def _source(table: Table, sources: Mapping[str, Source]) -> Source:
+def _source(table: TomlTable, sources: Mapping[str, RunEntry]) -> RunEntry:
     """In a project of one run, `run` may be left out."""
     if "run" not in table.values and len(sources) == 1:
         return next(iter(sources.values()))
     return _named(table, "run", table.text("run"), sources)
 
 
-def _named(table: Table, key: str, name: str, sources: Mapping[str, Source]) -> Source:
+def _named(table: TomlTable, key: str, name: str, sources: Mapping[str, RunEntry]) -> RunEntry:
     if name not in sources:
         raise table.mistake(key, unknown("run", name, sources))
     return sources[name]
 
 
-def _single_run(table: Table, key: str, source: Source) -> Source:
+def _single_run(table: TomlTable, key: str, source: RunEntry) -> RunEntry:
     if source.holds_many:
         raise table.mistake(key, f"{source.table.name} holds many runs, and this needs one.")
     return source
 
 
-def _folder(table: Table, default: str) -> Path:
+def _folder(table: TomlTable, default: str) -> Path:
     out = table.path("out", default)
     if out.is_file():
         raise table.mistake("out", f"{out} is a file. Name a folder.")

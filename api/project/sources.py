@@ -25,7 +25,7 @@ from ..arguments import BUILT_IN_NAMES, FILE_OPTIONS, field_names, file_in
 from ..cohorts import holds_runs
 from ..sweep import sweep
 from ..transfer import import_run
-from .tables import Table
+from .tables import TomlTable
 
 TRAINING_KEYS = ("folder", "config", *TrainOptions.__annotations__)
 RUN_KEYS = (*TRAINING_KEYS, "existing")
@@ -37,8 +37,8 @@ UNFINISHED = ""
 
 
 @dataclass(frozen=True)
-class Source:
-    table: Table
+class RunEntry:
+    table: TomlTable
     folder: Path
     holds_many: bool
     is_stale: bool
@@ -66,9 +66,9 @@ class Source:
             check_ranges(choices, self.intended.task().arithmetic, int(neurons), settings.steps)
 
 
-def read_run(file: Path, name: str, content: object) -> Source:
+def read_run(file: Path, name: str, content: object) -> RunEntry:
     is_import = isinstance(content, dict) and "source" in content
-    table = Table.read(file, f"runs.{name}", content, IMPORT_KEYS if is_import else RUN_KEYS)
+    table = TomlTable.read(file, f"runs.{name}", content, IMPORT_KEYS if is_import else RUN_KEYS)
     folder = table.path("folder", f"runs/{name}")
     if is_import:
         return _imported(table, folder)
@@ -77,7 +77,7 @@ def read_run(file: Path, name: str, content: object) -> Source:
     return _trained(table, folder)
 
 
-def _existing(table: Table, folder: Path) -> Source:
+def _existing(table: TomlTable, folder: Path) -> RunEntry:
     """A run, or a folder of runs, that something else makes."""
     if table.without("folder") not in ({}, {"existing": True}):
         raise table.mistake(
@@ -85,11 +85,11 @@ def _existing(table: Table, folder: Path) -> Source:
         )
     if not holds_runs(folder) and not (folder / MANIFEST).exists():
         raise table.mistake("folder", f"There is no run in {folder}. Record, train or copy one there.")
-    return Source(table, folder, holds_runs(folder), False, lambda reporter: Result(folder, made=False))
+    return RunEntry(table, folder, holds_runs(folder), False, lambda reporter: Result(folder, made=False))
 
 
-def read_sweep(file: Path, name: str, content: object) -> Source:
-    table = Table.read(file, f"sweeps.{name}", content, SWEEP_KEYS)
+def read_sweep(file: Path, name: str, content: object) -> RunEntry:
+    table = TomlTable.read(file, f"sweeps.{name}", content, SWEEP_KEYS)
     folder, grid = table.path("folder", f"runs/{name}"), table.without("folder")
     run_sweep = partial(sweep, folder, whole_grid=True)
     trials = table.check(lambda asked: run_sweep(dry_run=True, reporter=SILENT, **asked), grid).trials
@@ -100,10 +100,10 @@ def read_sweep(file: Path, name: str, content: object) -> Source:
             raise UserError(f"{failed[0].folder.name} failed. {failed[0].error}")
         return Result(folder, is_stale)
 
-    return Source(table, folder, True, is_stale, make)
+    return RunEntry(table, folder, True, is_stale, make)
 
 
-def _trained(table: Table, folder: Path) -> Source:
+def _trained(table: TomlTable, folder: Path) -> RunEntry:
     """The table is the whole recipe. Changing it replaces the run only if this project built that run."""
     fresh = table.check(_plan_from_nothing, table.without("folder"))
     recipe = asdict(fresh.settings)
@@ -132,10 +132,10 @@ def _trained(table: Table, folder: Path) -> Source:
                 _note_built(table, folder, done)
         return Result(folder, intended.has_work)
 
-    return Source(table, folder, False, intended.has_work, make, intended)
+    return RunEntry(table, folder, False, intended.has_work, make, intended)
 
 
-def _imported(table: Table, folder: Path) -> Source:
+def _imported(table: TomlTable, folder: Path) -> RunEntry:
     options = table.check(lambda values: ImportOptions(**values), table.without("folder", "source"))
     address, stamps = table.text("source"), []
     if "://" not in address:
@@ -160,7 +160,7 @@ def _imported(table: Table, folder: Path) -> Source:
         _note_built(table, folder, asked)
         return result
 
-    return Source(table, folder, False, before != asked, make)
+    return RunEntry(table, folder, False, before != asked, make)
 
 
 def _plan_from_nothing(values: dict[str, Any]) -> Plan:
@@ -181,12 +181,12 @@ def _file_digests(values: Mapping[str, Any]) -> list[str]:
     ]
 
 
-def _project(table: Table, folder: Path) -> str:
+def _project(table: TomlTable, folder: Path) -> str:
     """The entry, and its file as seen from the run, so that the two may be moved together."""
     return f"{path_from(folder, table.file)}: {table.name}"
 
 
-def _last_asked(table: Table, folder: Path) -> str | None:
+def _last_asked(table: TomlTable, folder: Path) -> str | None:
     """None unless this project built the run that is in the folder now."""
     with suppress(OSError, ValueError, KeyError, TypeError, UserError):
         built = json.loads((folder / BUILT).read_bytes())
@@ -195,7 +195,7 @@ def _last_asked(table: Table, folder: Path) -> str | None:
     return None
 
 
-def _note_built(table: Table, folder: Path, asked: str) -> None:
+def _note_built(table: TomlTable, folder: Path, asked: str) -> None:
     if _last_asked(table, folder) != asked:
         built = {"project": _project(table, folder), "run": Run.open(folder).identity, "asked": asked}
         write_bytes(folder / BUILT, json.dumps(built, indent=1).encode())

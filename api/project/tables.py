@@ -14,14 +14,14 @@ Checked = TypeVar("Checked")
 
 
 @dataclass(frozen=True)
-class Table:
+class TomlTable:
     file: Path
     name: str
     """Such as runs.main, or figures[2] for the second [[figures]]."""
     values: Mapping[str, Any]
 
     @classmethod
-    def read(cls, file: Path, name: str, content: object, keys: Collection[str]) -> "Table":
+    def read(cls, file: Path, name: str, content: object, keys: Collection[str]) -> "TomlTable":
         """With each key spelt as in `keys`, and the files that it names found from the TOML file's folder."""
         if not isinstance(content, dict):
             raise UserError(f"{file}: {name} must be a table of keys and values, not {content!r}.")

@@ -11,8 +11,6 @@ from .overlay import Contents
 from .seeds import seeds_caption
 from .sheet import Canvas
 
-LOSSES = ("train_loss", "test_loss")
-
 
 def accuracies(s: Canvas, runs: Cohort) -> str:
     _panel_each(s, runs, MEASURES["test_accuracy"], ("train_accuracy", "test_accuracy"))
@@ -20,12 +18,14 @@ def accuracies(s: Canvas, runs: Cohort) -> str:
 
 
 def losses(s: Canvas, runs: Cohort) -> str:
-    _panel_each(s, runs, MEASURES["test_loss"], LOSSES)
+    _panel_each(s, runs, MEASURES["test_loss"], ("train_loss", "test_loss"))
     return seeds_caption(runs, "test_loss", "Loss of")
 
 
 def progress(s: Canvas, runs: Cohort) -> str:
-    _panel_each(s, runs, MEASURES["test_loss"], (*LOSSES, "restricted_loss", "excluded_loss"))
+    _panel_each(
+        s, runs, MEASURES["test_loss"], ("train_loss", "test_loss", "restricted_loss", "excluded_loss")
+    )
     keyless = sum(not member.has("keys") for member in runs.members)
     return seeds_caption(
         runs,

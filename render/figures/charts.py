@@ -12,7 +12,7 @@ from ...story.curves import Chart, Curve, Span
 from ...story.measures import Stroke
 from . import panels, phase_bands, ticks
 from .note_arrows import draw_notes
-from .overlay import Contents, Series, joined
+from .overlay import Contents, DrawnSeries, joined
 from .sheet import Canvas, Sheet
 
 # Colour is never the only cue: in grey, each of these still differs from the others.
@@ -87,7 +87,7 @@ def _draw_chart(s: Sheet, ax: Axes, chart: Chart, span: Span, names: Sequence[ph
     for curve in chart.curves:
         look = marked(s, like.index(curve), len(like)) if curve in like else None
         lines[curve.label] = draw_curve(s, ax, curve, chart.scale == "log", look)
-    series = Series(s.run.method or s.run.folder.name, s.run.folder.name, lines)
+    series = DrawnSeries(s.run.method or s.run.folder.name, s.run.folder.name, lines)
     contents = joined(s, ax, Contents([series], span, chart.limits))
 
     ticks.step_axis(s, ax, *contents.span)

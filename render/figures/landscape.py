@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...assets.theme import ramp
-from ...core.relief import FLOOR, Terrain, Viewpoint, palette_of
+from ...drawing.relief import FLOOR, Terrain, Viewpoint, palette_of
 from ...story import circuit_claims, wording
 from ...story.labels import listed, short
 from ...story.moments import Moments

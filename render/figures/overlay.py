@@ -13,7 +13,7 @@ from .sheet import Canvas
 
 
 @dataclass(frozen=True)
-class Series:
+class DrawnSeries:
     """What was drawn of one run or one recipe."""
 
     name: str
@@ -28,7 +28,7 @@ class Series:
 class Contents:
     """Of one panel."""
 
-    series: list[Series]
+    series: list[DrawnSeries]
     span: Span
     limits: tuple[float, float]
     phases: list[Artist] = field(default_factory=list)
@@ -58,7 +58,7 @@ def _hull(one: tuple[float, float], other: tuple[float, float]) -> tuple[float, 
     return min(one[0], other[0]), max(one[1], other[1])
 
 
-def _tell_apart(s: Canvas, everything: list[Series]) -> None:
+def _tell_apart(s: Canvas, everything: list[DrawnSeries]) -> None:
     names = [series.name for series in everything]
     for place, series in enumerate(everything):
         name = series.name if names.count(series.name) == 1 else series.folder

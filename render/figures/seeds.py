@@ -19,7 +19,7 @@ from . import ticks
 from .charts import draw_curve, stroke
 from .cohort import Cohort
 from .note_arrows import draw_notes
-from .overlay import Contents, Series, joined
+from .overlay import Contents, DrawnSeries, joined
 from .sheet import Canvas
 
 
@@ -75,9 +75,9 @@ def draw_seeds(
 
 def series_of(
     runs: Cohort, group: Group, lines: dict[str, Line2D], others: list[Line2D | Collection]
-) -> Series:
+) -> DrawnSeries:
     name = group.name or group.members[0].stated["method"] or runs.folder.name
-    return Series(name, f"{runs.folder.name} {group.name}".strip(), lines, others)
+    return DrawnSeries(name, f"{runs.folder.name} {group.name}".strip(), lines, others)
 
 
 def finish_panel(

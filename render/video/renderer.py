@@ -27,7 +27,7 @@ from .gif import Grade, fit_gif
 from .length import worded_for
 from .options import WIDE, VideoOptions
 from .script import Beat
-from .selection import SHORT, Output, Pick
+from .selection import SHORT, Pick, PlannedVideo
 from .shot import Shot, drawing_code
 from .slides import Deck, parts_of, slides_of
 from .timeline import Timeline
@@ -133,7 +133,7 @@ class VideoRenderer:
         """Refuse scenes and beats that this run cannot give."""
         self.picks([name for name in names if name != FILM])
 
-    def render(self, what: str | Output, out: Path) -> Result:
+    def render(self, what: str | PlannedVideo, out: Path) -> Result:
         output = selection.outputs_of([what], self.options)[0] if isinstance(what, str) else what
         if out.exists() and not out.is_dir():
             raise UserError(f"{out} is a file. Name a folder for the videos with --out.")

@@ -13,7 +13,7 @@ from .beamer import DOCUMENT
 from .options import VideoOptions
 from .own_chapters import is_own
 from .script import Beat
-from .selection import Output, is_beat
+from .selection import PlannedVideo, is_beat
 from .voices import Voice, choose_voice
 from .web_slides import PAGE
 
@@ -21,7 +21,7 @@ from .web_slides import PAGE
 POSTER, STILL = ".poster.png", ".still.png"
 
 
-def main_file(output: Output, options: VideoOptions) -> Path:
+def main_file(output: PlannedVideo, options: VideoOptions) -> Path:
     """Its path within the folder of videos."""
     if options.format == "html":
         return Path(output.stem, PAGE)

@@ -26,7 +26,7 @@ class Pick:
 
 
 @dataclass(frozen=True)
-class Output:
+class PlannedVideo:
     """One video or deck."""
 
     stem: str
@@ -83,13 +83,13 @@ def check_names(
         )
 
 
-def outputs_of(names: Sequence[str], options: VideoOptions) -> list[Output]:
+def outputs_of(names: Sequence[str], options: VideoOptions) -> list[PlannedVideo]:
     """A file for each name, unless they are joined. Variants get names of their own."""
     if options.join:
-        return [Output(options.join, tuple(names))]
+        return [PlannedVideo(options.join, tuple(names))]
     if len(names) > 1 and (options.slides or options.format == "html"):
-        return [Output(_stem("slides", options), tuple(names))]
-    return [Output(_stem(name, options), (name,)) for name in names]
+        return [PlannedVideo(_stem("slides", options), tuple(names))]
+    return [PlannedVideo(_stem(name, options), (name,)) for name in names]
 
 
 def _stem(name: str, options: VideoOptions) -> str:

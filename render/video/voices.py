@@ -19,7 +19,8 @@ from ...core.errors import UserError, nearest, unknown
 from ...core.files import user_path, write_bytes
 from ...core.freshness import file_digest, key_of
 from ...core.onnx_runtime import load_onnxruntime
-from ...core.products import CACHE, Product
+from ...core.products import Product
+from ...core.receipts import CACHE
 from ...story.language import current
 from . import captions
 from .captions import Words

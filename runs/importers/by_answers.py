@@ -10,14 +10,14 @@ import numpy as np
 
 from ...core.errors import UserError
 from .guesses import SHUFFLE_OPTIONS, Guesses
-from .scores import Scores
+from .scores import PairScores
 from .splits import NO_FLUKE, Guess, usual_fractions
 
 FITTED = 0.95
 """A checkpoint with this share of a split's training pairs right says nothing against that split."""
 
 
-def settle_by_answers(guesses: Guesses, scores: Scores, wants_split: bool) -> tuple[Guess, str]:
+def settle_by_answers(guesses: Guesses, scores: PairScores, wants_split: bool) -> tuple[Guess, str]:
     """The likeliest guess, and a note for the user."""
     guess = guess_by_answers(guesses, scores, wants_split)
     if not guess.split.cut and wants_split and any(name in guesses.asked for name in SHUFFLE_OPTIONS):
@@ -32,7 +32,7 @@ def settle_by_answers(guesses: Guesses, scores: Scores, wants_split: bool) -> tu
     )
 
 
-def what_answers_show(guesses: Guesses, scores: Scores, guess: Guess) -> str:
+def what_answers_show(guesses: Guesses, scores: PairScores, guess: Guess) -> str:
     """A sentence to add to a note, unless `guess` is just what was stated."""
     if "operation" not in guesses.hints and not guesses.learnt_tables(scores):
         return " Its answers show no operation, so addition is assumed. --operation or --table sets another."
@@ -40,7 +40,7 @@ def what_answers_show(guesses: Guesses, scores: Scores, guess: Guess) -> str:
     return "" if guess.options() == stated.options() else f" Its right answers show {guess.flags()}."
 
 
-def guess_by_answers(guesses: Guesses, scores: Scores, wants_split: bool) -> Guess:
+def guess_by_answers(guesses: Guesses, scores: PairScores, wants_split: bool) -> Guess:
     learnt = guesses.learnt_tables(scores)
     table = learnt[0] if learnt else guesses.table
     # A network that has learnt some other task must not be measured as if it were bad at adding.
@@ -71,7 +71,7 @@ def guess_by_answers(guesses: Guesses, scores: Scores, wants_split: bool) -> Gue
     return guess
 
 
-def _memorised_split(guesses: Guesses, scores: Scores, guess: Guess) -> Guess | None:
+def _memorised_split(guesses: Guesses, scores: PairScores, guess: Guess) -> Guess | None:
     """One whose training pairs some checkpoint has all right, beyond chance, while `guess` has not."""
     table, train = guess.table, guess.split.train
     rights = [
@@ -91,7 +91,7 @@ def _memorised_split(guesses: Guesses, scores: Scores, guess: Guess) -> Guess | 
     return best
 
 
-def _larger_split(guesses: Guesses, scores: Scores, guess: Guess) -> Guess | None:
+def _larger_split(guesses: Guesses, scores: PairScores, guess: Guess) -> Guess | None:
     """The same shuffle cut later, if a checkpoint has the first test pairs all right, beyond chance."""
     split = guess.split
     if guesses.has_stored_split or not split.cut:

@@ -8,7 +8,7 @@ from typing import Any
 
 from ...core.errors import UserError
 from ...core.progress import Reporter
-from ..log_names import PARTS, plain_name
+from ..log_names import SPLIT_WORDS, plain_name
 from .bundles import (
     CONFIG,
     SPLITS,
@@ -98,7 +98,7 @@ def _step_of(file: Path, content: dict[str, Any], by_position: dict[Path, int]) 
 def _read_pairs(file: Path, content: Any, saved: Saved) -> bool:
     """If the file is one such as train_data.pth."""
     words = set(plain_name(file.stem).split("_")) - PAIR_WORDS
-    if len(words) != 1 or (part := PARTS.get(words.pop())) is None:
+    if len(words) != 1 or (part := SPLIT_WORDS.get(words.pop())) is None:
         return False
     is_inputs_and_labels = isinstance(content, tuple | list) and len(content) == 2
     setattr(saved, part, numbers(content[0] if is_inputs_and_labels else content, str(file), whole=True))

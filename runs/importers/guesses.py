@@ -11,7 +11,7 @@ from ...training.settings import LIMITS, Settings
 from ...training.task import Task
 from .options import as_flags
 from .saved import Saved
-from .scores import Scores
+from .scores import PairScores
 from .splits import (
     NO_FLUKE,
     Guess,
@@ -58,7 +58,7 @@ class Guesses:
         """The stated split, or else none, with another table's answers."""
         return self._stated(table) or Guess(table, Split(table.pairs, 0), self._loss)
 
-    def usual(self, scores: Scores, loss: str | None = None) -> Iterator[list[Guess]]:
+    def usual(self, scores: PairScores, loss: str | None = None) -> Iterator[list[Guess]]:
         """In families that differ only in where the shuffled pairs are cut."""
         for table in self.learnt_tables(scores) or [self.table]:
             if self.has_stored_split:
@@ -67,7 +67,7 @@ class Guesses:
             for splits in usual_splits(table, self.hints):
                 yield [Guess(table, split, loss or self._loss) for split in splits]
 
-    def learnt_tables(self, scores: Scores) -> list[Task]:
+    def learnt_tables(self, scores: PairScores) -> list[Task]:
         """Those of which some checkpoint gets more right than chance allows, the best known first."""
         from scipy.stats import binom
 

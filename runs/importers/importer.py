@@ -13,7 +13,7 @@ from ...core.own_code import code_digest
 from ...core.products import Result
 from ...core.progress import Reporter
 from ...training.user_files import model_address
-from ..extras import CHOICES
+from ..extras import CHOICES_FILE
 from ..folder import bytes_needed, check_room_for_graph, check_space, check_vacant, claimed, unread
 from ..run import GRAPH, MANIFEST, STAGED, Run, has_own_graph
 from .location import Source, locate
@@ -70,7 +70,7 @@ def import_run(
             reporter.note(note)
         with replacing(folder / STAGED) as partial:
             finish(prepared.write(partial, reporter))
-            (folder / CHOICES).unlink(missing_ok=True)
+            (folder / CHOICES_FILE).unlink(missing_ok=True)
         _publish(folder)
     return Result(folder, True)
 

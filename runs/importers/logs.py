@@ -14,7 +14,7 @@ import numpy as np
 from ...core.errors import UserError
 from ...core.files import read_text
 from ...training.settings import LIMITS
-from ..log_names import MEASURES, PARTS, is_validation, plain_name, standard_name
+from ..log_names import MEASURE_WORDS, SPLIT_WORDS, is_validation, plain_name, standard_name
 from ..origin import ACCURACIES, LOSSES, Logged
 
 MAX_BYTES = 200_000_000
@@ -101,14 +101,14 @@ def _curves(series: Mapping[str, Mapping[int, float]]) -> dict[str, Logged]:
 def _measures(cells: Mapping[str, object]) -> Iterator[tuple[str, object]]:
     """A long log names the split, the measure or both in columns of their own."""
     labels = {name: plain_name(str(cells[name])) for name in PART_COLUMNS if name in cells}
-    part = labels.get("split") or next((label for label in labels.values() if label in PARTS), "")
+    part = labels.get("split") or next((label for label in labels.values() if label in SPLIT_WORDS), "")
     named = next((str(cells[name]) for name in NAME_COLUMNS if name in cells), None)
     measures = {named: cells["value"]} if named and "value" in cells else cells
     for name, cell in measures.items():
         is_label = plain_name(name) in (*STEP_COLUMNS, *PART_COLUMNS, *NAME_COLUMNS, *RUN_COLUMNS)
         if plain_name(name) and not is_label and not NOT_A_CURVE.search(plain_name(name)):
             # In a row about one split, a bare loss or accuracy belongs to that split.
-            is_of_part = part and plain_name(name) in MEASURES
+            is_of_part = part and plain_name(name) in MEASURE_WORDS
             yield (f"{part}_{plain_name(name)}" if is_of_part else plain_name(name)), cell
 
 
@@ -121,7 +121,7 @@ def _curve_names(names: Mapping[str, int], path: Path) -> dict[str, str]:
             # A value that is logged just once is a summary at the end.
             lesser = [name for name in twins if names[name] == 1]
             if len(twins) - len(lesser) != 1:
-                lesser = [name for name in twins if is_validation(name) or name in MEASURES]
+                lesser = [name for name in twins if is_validation(name) or name in MEASURE_WORDS]
             if len(twins) - len(lesser) != 1:
                 raise UserError(f"{path}: {' and '.join(twins)} both mean {usual}. Rename or remove one.")
             curves |= {name: f"final_{name}" if name == usual else name for name in lesser}

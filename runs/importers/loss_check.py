@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...training.arrays import Arrays
 from ..networks.network import Network
-from ..origin import LOSSES, Arrays, Logged
-from .scores import Scores, sample_steps
+from ..origin import LOSSES, Logged
+from .scores import PairScores, sample_steps
 from .splits import Guess
 
 CLOSE = 2e-3
@@ -79,7 +80,7 @@ class LossCheck:
         steps = sample_steps([step for step in sorted(checkpoints) if logged_at(step)])
         self.logged = [loss for step in steps for loss in logged_at(step)]
         """Empty if the log reaches no checkpoint."""
-        self.scores = Scores(network, {step: checkpoints[step] for step in steps})
+        self.scores = PairScores(network, {step: checkpoints[step] for step in steps})
         self._is_test = np.array([loss.name == "test_loss" for loss in self.logged], bool)
 
     @property

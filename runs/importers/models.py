@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from ...core.errors import UserError
+from ...training.arrays import Arrays
 from ...training.settings import Settings
 from ...training.user_model import UserModel
 from ..architecture import StoredNetwork
@@ -26,14 +27,13 @@ from ..layouts import (
 from ..networks.capture import capture, papers_modulus
 from ..networks.network import Network
 from ..networks.paper import paper_network
-from ..origin import Arrays
 from .options import ImportOptions
 from .recipe import check_is_papers_model
 from .saved import Saved
 
 
 @dataclass(frozen=True)
-class Model:
+class ImportedModel:
     network: Network
     checkpoints: dict[int, Callable[[], Arrays]]
     shapes: Mapping[str, list[int]]
@@ -43,7 +43,7 @@ class Model:
     graph: bytes | None = None
 
 
-def model_of(saved: Saved, options: ImportOptions) -> Model:
+def model_of(saved: Saved, options: ImportOptions) -> ImportedModel:
     """Reads every checkpoint, so that a bad one is refused before anything is written."""
     model = _users_model(saved, options) if options.model else _papers_model(saved, options)
     for said, by in ((options.modulus, "--modulus"), (saved.stated.get("modulus"), saved.name)):
@@ -52,7 +52,7 @@ def model_of(saved: Saved, options: ImportOptions) -> Model:
     return model
 
 
-def _papers_model(saved: Saved, options: ImportOptions) -> Model:
+def _papers_model(saved: Saved, options: ImportOptions) -> ImportedModel:
     for where, config in saved.configs.items():
         check_is_papers_model(config, where)
     last = saved.checkpoints[max(saved.checkpoints)]
@@ -63,7 +63,7 @@ def _papers_model(saved: Saved, options: ImportOptions) -> Model:
     return _folded(_converted(saved, partial(from_state_dict, heads=heads)), saved)
 
 
-def _folded(checkpoints: Mapping[int, Callable[[], Arrays]], saved: Saved) -> Model:
+def _folded(checkpoints: Mapping[int, Callable[[], Arrays]], saved: Saved) -> ImportedModel:
     """Biases that are zero throughout are left out."""
     last = checkpoints[max(checkpoints)]()
     shapes, idle = shapes_of(last), set(EXTRA_BIASES)
@@ -77,7 +77,7 @@ def _folded(checkpoints: Mapping[int, Callable[[], Arrays]], saved: Saved) -> Mo
 
     shapes = {name: shape for name, shape in shapes.items() if name not in idle}
     readers: dict[int, Callable[[], Arrays]] = {step: partial(kept, step) for step in checkpoints}
-    return Model(paper_network(last), readers, shapes, settings_of(last))
+    return ImportedModel(paper_network(last), readers, shapes, settings_of(last))
 
 
 def _converted(saved: Saved, convert: Callable[[Any, str], Arrays]) -> dict[int, Callable[[], Arrays]]:
@@ -87,7 +87,7 @@ def _converted(saved: Saved, convert: Callable[[Any, str], Arrays]) -> dict[int,
     return {step: partial(read, step) for step in sorted(saved.checkpoints)}
 
 
-def _users_model(saved: Saved, options: ImportOptions) -> Model:
+def _users_model(saved: Saved, options: ImportOptions) -> ImportedModel:
     assert options.model
     users = UserModel.load(options.model)
     module, last = users.build(), saved.checkpoints[max(saved.checkpoints)]
@@ -110,7 +110,7 @@ def _users_model(saved: Saved, options: ImportOptions) -> Model:
         check_finite(read(), saved.checkpoints[step].where)
     shapes = {name: list(shape) for name, shape in captured.stored.shapes.items()}
     settings = {"modulus": modulus, "model": users.name}
-    return Model(captured.network, checkpoints, shapes, settings, captured.stored, captured.graph)
+    return ImportedModel(captured.network, checkpoints, shapes, settings, captured.stored, captured.graph)
 
 
 def _load(module: nn.Module, state: object, where: str) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...core.errors import UserError
 from ...core.files import read_text
-from ..log_names import PARTS
+from ..log_names import SPLIT_WORDS
 from .saved import MAX_NUMBERS, numbers
 
 # np.savetxt spends 50 bytes on a pair.
@@ -79,7 +79,7 @@ def _named_pair(cells: list[str], header: list[str]) -> list[int]:
         raise ValueError
     for name, cell in named.items():
         word = cell.strip().lower()
-        if PARTS.get(word) == "test" or (name in TRAIN_FLAGS and word in ("0", "false", "no")):
+        if SPLIT_WORDS.get(word) == "test" or (name in TRAIN_FLAGS and word in ("0", "false", "no")):
             return []
     return [_whole(named["a"]), _whole(named["b"])]
 

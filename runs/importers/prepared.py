@@ -8,10 +8,11 @@ import numpy as np
 
 from ...core.errors import UserError
 from ...core.progress import Reporter
+from ...training.arrays import Arrays
 from ...training.settings import Settings
 from ...training.task import Task
 from ..architecture import LOG_ONLY, StoredNetwork
-from ..origin import Arrays, Logged, Origin, describe
+from ..origin import Logged, Origin, describe
 from ..run import Run
 from .logs import read_log
 from .options import OTHER_LOSS, ImportOptions, as_flags

@@ -20,12 +20,12 @@ from .guesses import Guesses
 from .location import Source
 from .logs import read_log
 from .loss_check import ROUGH, LossCheck
-from .models import Model, model_of
+from .models import ImportedModel, model_of
 from .options import NO_SPLIT, OTHER_LOSS, ImportOptions
 from .pair_files import read_pairs
 from .prepared import Prepared
 from .saved import Saved
-from .scores import Scores, sample_steps
+from .scores import PairScores, sample_steps
 from .splits import Guess
 from .stacked import read_stacked
 
@@ -94,14 +94,16 @@ def _add_users_files(saved: Saved, options: ImportOptions) -> None:
         saved.train, saved.test = read_pairs(Path(options.split)), None
 
 
-def _settle(saved: Saved, model: Model, guesses: Guesses, wants_split: bool) -> tuple[Guess, dict[int, Any]]:
+def _settle(
+    saved: Saved, model: ImportedModel, guesses: Guesses, wants_split: bool
+) -> tuple[Guess, dict[int, Any]]:
     """How the source was trained, and the checkpoints that belong in the run."""
     sure = {step: read for step, read in model.checkpoints.items() if step != saved.doubtful}
     check = LossCheck(model.network, sure, saved.logs if saved.knows_steps and wants_split else {})
     if check.logged:
         guess, note = settle_by_log(guesses, check)
     else:
-        scores = Scores(model.network, {step: sure[step] for step in sample_steps(list(sure))})
+        scores = PairScores(model.network, {step: sure[step] for step in sample_steps(list(sure))})
         guess, note = settle_by_answers(guesses, scores, wants_split)
     saved.notes.append(note)
     if saved.doubtful is None:

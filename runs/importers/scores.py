@@ -7,10 +7,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ...training.arrays import Arrays
 from ...training.loss import losses
 from ...training.task import Task
 from ..networks.network import Network
-from ..origin import Arrays
 
 MOST_STEPS = 5
 PAIRS_PER_PASS = 16_384
@@ -27,7 +27,7 @@ def sample_steps(steps: Sequence[int]) -> list[int]:
     return [steps[place - 1] for place in places]
 
 
-class Scores:
+class PairScores:
     """How each of some checkpoints does on each pair."""
 
     def __init__(self, network: Network, checkpoints: Mapping[int, Callable[[], Arrays]]) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from torch import Tensor
 
-from ..origin import Arrays
+from ...training.arrays import Arrays
 from .network import Checkpoint, Forward, Network, as_tensors
 
 WEIGHTS = "weights/"

@@ -7,10 +7,10 @@ from torch import nn
 
 from ...core.errors import UserError
 from ...core.freshness import digest
+from ...training.arrays import Arrays
 from ...training.user_model import HOW_TO_CALL, LogitsFunction, users_code
 from ..architecture import StoredNetwork
 from ..layouts import from_state_dict, hides_heads, possible_heads, shapes_of, sizes_of
-from ..origin import Arrays
 from .modules import SAVE_ARRAYS, OnPairs, as_array, buffers_of, parameters_of, undisturbed
 from .network import Network
 from .paper import paper_network

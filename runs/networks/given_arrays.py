@@ -7,8 +7,8 @@ import numpy as np
 from torch import Tensor
 
 from ...core.errors import UserError, check_choice
+from ...training.arrays import Arrays
 from ..architecture import PARTS, Architecture, StoredNetwork
-from ..origin import Arrays
 from .arrays import WEIGHTS
 from .modules import as_array
 

@@ -10,8 +10,8 @@ import onnx
 import torch
 from torch import Tensor
 
+from ...training.arrays import Arrays
 from ..architecture import Architecture
-from ..origin import Arrays
 from .network import Checkpoint, Forward, Network, as_tensors
 from .onnx_graph import BUFFER, NUDGE, OUTPUT, Session, stored_buffers
 

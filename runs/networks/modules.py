@@ -10,10 +10,10 @@ import torch
 from torch import Tensor, nn
 
 from ...core.errors import UserError
+from ...training.arrays import Arrays
 from ...training.randomness import CPU, random_states_kept
 from ...training.user_model import HOW_TO_CALL, LogitsFunction, read_logits, users_code
 from ..layouts import unwrapped_name
-from ..origin import Arrays
 
 SAVE_ARRAYS = "Save arrays instead: recorder.save(step, logits=…)."
 

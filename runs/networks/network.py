@@ -17,8 +17,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ...training.arrays import Arrays
 from ..architecture import Architecture
-from ..origin import Arrays
 
 
 @dataclass(frozen=True)

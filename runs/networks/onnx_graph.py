@@ -11,7 +11,7 @@ from onnx import TensorProto, helper, numpy_helper
 
 from ...core.errors import UserError
 from ...core.onnx_runtime import load_onnxruntime
-from ..origin import Arrays
+from ...training.arrays import Arrays
 
 OUTPUT = "logits"
 WEIGHT, BUFFER = "weight/", "buffer/"

@@ -7,13 +7,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ...training.arrays import Arrays
 from ...training.fast.forward import Pass, Weights, attend
 from ...training.fast.pairs import Pairs
 from ...training.settings import Settings
 from ...training.task import Task
 from ..architecture import Architecture
 from ..layouts import sizes_of
-from ..origin import Arrays
 from .network import Checkpoint, Forward, Network, as_tensors
 
 

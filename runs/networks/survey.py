@@ -14,8 +14,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from ...core.errors import UserError
+from ...training.arrays import Arrays
 from ..architecture import Architecture
-from ..origin import Arrays
 from .graph import GraphNetwork, Lookup, Tap, Taps
 from .onnx_graph import LOOKED_UP, OUTPUT, WEIGHT, Session
 from .wiring import PRODUCTS, Layer, Wiring

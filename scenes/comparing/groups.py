@@ -18,7 +18,7 @@ from ..engine.typeface import BUNDLED, Fonts
 from .comparison import Comparison, checked_name, folder_names
 
 MOST_GROUPS, LONGEST_NAME = 6, 48
-MEASURES = (
+COMPARED_MEASURES = (
     "test_accuracy",
     "all_pairs_accuracy",
     "test_loss",
@@ -105,11 +105,11 @@ class Groups(Comparison):
 
 
 def _common_measure(runs: Sequence[Analysis]) -> str:
-    for measure in MEASURES:
+    for measure in COMPARED_MEASURES:
         if all(run.has(measure) and len(run.curve(measure).steps) > 1 for run in runs):
             return measure
     for run in runs:
-        if not any(len(run.curve(name).steps) > 1 for name in MEASURES if run.has(name)):
+        if not any(len(run.curve(name).steps) > 1 for name in COMPARED_MEASURES if run.has(name)):
             raise UserError(
                 f"{run.folder} has a single checkpoint or no loss or accuracy, so there is no training to "
                 "play. Leave it out."

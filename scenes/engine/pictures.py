@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from manim import ImageMobject, config
 
-from ...core.relief import Terrain, Viewpoint, unpremultiplied
+from ...drawing.relief import Terrain, Viewpoint, unpremultiplied
 from .marks import Anchor, flat
 
 
@@ -67,7 +67,7 @@ class Tiles(Picture):
         self.colours = np.rint(255 * np.column_stack([ramp, np.ones(len(ramp))])).astype(np.uint8)
 
     def paint_over(self, pixels: np.ndarray, centre: complex, scale: float, opacity: float) -> None:
-        from ...core import raster
+        from ...drawing import raster
 
         corners = centre + (self.centres.conj() - self.side * (0.5 + 0.5j)) * scale
         raster.draw_tiles(

@@ -18,7 +18,7 @@ from ..engine.marks import TEXT, Shape
 from .chart_frame import ChartFrame
 from .notes import NoteMark
 
-LOSSES = ("train_loss", "test_loss", "all_pairs_loss", "restricted_loss", "excluded_loss")
+DRAWN_LOSSES = ("train_loss", "test_loss", "all_pairs_loss", "restricted_loss", "excluded_loss")
 LINE, LABEL_HEIGHT, LABEL_GAP = 5, 38, 20
 LONGEST_NAME = 26
 # The length of a dash with its gap, and the share of that which is drawn.
@@ -180,7 +180,7 @@ class Curves(ChartFrame):
 def _chart(run: Analysis, measures: Sequence[str] | None) -> Chart:
     if measures is None:
         # The loss on all pairs stands in only where training and test cannot be told apart.
-        measures = [name for name in LOSSES if name != "all_pairs_loss" or not run.has("test_loss")]
+        measures = [name for name in DRAWN_LOSSES if name != "all_pairs_loss" or not run.has("test_loss")]
         measures = measures if any(map(run.has, measures)) else run.curve_names[:1]
     if isinstance(measures, str):
         raise UserError(f"Give the measures as a list, such as [{measures!r}].")

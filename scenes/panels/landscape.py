@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from ...analysis.results import Analysis
 from ...assets.theme import Theme, ramp
-from ...core.relief import FLOOR, Terrain, palette_of
+from ...drawing.relief import FLOOR, Terrain, palette_of
 from ...story.moments import Moments
 from ..engine.marks import Label
 from ..engine.pictures import Relief

@@ -19,7 +19,7 @@ from .products import add_product, product
 Weights = dict[str, Tensor]
 
 
-class Table(NamedTuple):
+class Lookup(NamedTuple):
     """One matrix applied to everything that the stream can be made of."""
 
     matrix: Tensor
@@ -50,13 +50,13 @@ class Attended:
     probe: Tensor
     own_value: Tensor
 
-    def table(self, matrix: Tensor, bias: Tensor, dtype: torch.dtype | None = None) -> Table:
+    def table(self, matrix: Tensor, bias: Tensor, dtype: torch.dtype | None = None) -> Lookup:
         per_head = product(self.W_O.T, matrix.T).unflatten(0, (len(self.values), -1)).to(dtype)
         token_rows = product(self.values.to(dtype), per_head).flatten(0, 1)
         base_row = torch.addmv(bias, matrix, self.base).to(dtype)
-        return Table(matrix, per_head, torch.cat([token_rows, base_row[None]]))
+        return Lookup(matrix, per_head, torch.cat([token_rows, base_row[None]]))
 
-    def read(self, table: Table) -> Tensor:
+    def read(self, table: Lookup) -> Tensor:
         """stream @ matrix.T + bias, as [pair, row of matrix]."""
         return self.pairs.mix(table.rows, self.shares.to(table.rows.dtype))
 

@@ -15,10 +15,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ..arrays import Arrays
 from ..models.paper import initial_weights
 from ..settings import Settings
 from ..task import Task
-from ..trainer import Arrays, Trainer, batch_at, has_batches, unseen_sample
+from ..trainer import Trainer, batch_at, has_batches, unseen_sample
 
 # CUDA's libraries set themselves up in their first calls, which a graph must not record.
 REHEARSALS = 3

@@ -10,7 +10,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from .forward import Attended, Pass, Table, Weights, signed
+from .forward import Attended, Lookup, Pass, Weights, signed
 from .products import add_product, product, uses_onednn
 
 aten: Any = torch.ops.aten
@@ -45,7 +45,7 @@ def _summed_over_pairs(left: Tensor, right: Tensor) -> Tensor:
     return (left.unflatten(0, (2, -1)).mT @ right.unflatten(0, (2, -1))).sum(0)
 
 
-def _through_table(stream: Attended, table: Table, d_mixed: Tensor) -> tuple[Tensor, Tensor, list[Tensor]]:
+def _through_table(stream: Attended, table: Lookup, d_mixed: Tensor) -> tuple[Tensor, Tensor, list[Tensor]]:
     """For the table's matrix, its bias, and the stream's shares, values, base and W_O."""
     narrow, wide = d_mixed.dtype, table.matrix.dtype
     d_rows = stream.pairs.spread(d_mixed, stream.shares)

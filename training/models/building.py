@@ -19,21 +19,21 @@ BUILT_IN = {"transformer": Transformer, "mlp": MLP}
 
 
 @dataclass(frozen=True)
-class Model:
+class BuiltModel:
     module: nn.Module
     logits: LogitsFunction | None = None
     """How to call it, if not on the tokens `a b =`."""
 
 
-def build_model(settings: Settings, address: str | None = None) -> Model:
+def build_model(settings: Settings, address: str | None = None) -> BuiltModel:
     """`address` is the user's file.py:Name, with its path."""
     with _seeded(settings.seed):
         if address is None:
-            return Model(BUILT_IN[settings.model](settings))
+            return BuiltModel(BUILT_IN[settings.model](settings))
         users = UserModel.load(address)
     # Seeded anew, since many files set a seed of their own as they are loaded.
     with _seeded(settings.seed):
-        return Model(users.build(), users.logits)
+        return BuiltModel(users.build(), users.logits)
 
 
 @contextmanager

@@ -8,15 +8,16 @@ from typing import Any
 import numpy as np
 
 from ..core.errors import UserError
+from ..training.arrays import Arrays
 from ..training.operations import HOLE, needs_labels
 from ..training.settings import CHOICES, Settings
 from ..training.task import Task
 from .importers.loss_check import ROUGH, LossCheck
 from .importers.saved import numbers
-from .importers.scores import Scores, sample_steps
+from .importers.scores import PairScores, sample_steps
 from .importers.splits import Guess, Split, as_indices, pairs_shown_by, stored_split, table_of, usual_tables
 from .networks.modules import undisturbed
-from .origin import Arrays, Origin, describe
+from .origin import Origin, describe
 from .run import Run
 
 SOURCE = "a training loop"
@@ -112,7 +113,7 @@ def with_shown_operation(run: Run) -> Run:
 
 
 def has_learnt_another_task(run: Run) -> bool:
-    scores = Scores(run.network, {step: partial(run.weights, step) for step in sample_steps(run.steps)})
+    scores = PairScores(run.network, {step: partial(run.weights, step) for step in sample_steps(run.steps)})
     return scores.show_another_task(run.task, _taught(run))
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from grokfilm.assets.theme import load_theme, ramp
-from grokfilm.core.relief import Terrain, Viewpoint, palette_of
+from grokfilm.drawing.relief import Terrain, Viewpoint, palette_of
 
 THEME = load_theme()
 PALETTE = palette_of(ramp(THEME.negative), ramp(THEME.positive))

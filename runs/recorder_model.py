@@ -7,6 +7,7 @@ from typing import Any
 from torch import nn
 
 from ..core.errors import UserError
+from ..training.arrays import Arrays
 from ..training.user_model import LogitsFunction
 from .architecture import StoredNetwork
 from .layouts import (
@@ -20,7 +21,6 @@ from .layouts import (
 )
 from .networks.capture import Captured, capture, papers_modulus
 from .networks.given_arrays import as_checkpoint, describe_arrays, modulus_of
-from .origin import Arrays
 from .run import Run
 
 
