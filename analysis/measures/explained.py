@@ -20,7 +20,7 @@ class ExplainedVariance(Measurer):
         overlaps, variances = self._stars(reading)
         # The logits along cos(w c) and sin(w c) are multiples of cos(w (a + b)) and sin(w (a + b)).
         products = float((np.abs(overlaps) ** 2).sum() / (variances.sum() or 1))
-        shares = {"products": products, "logits": self._logits(reading, overlaps.real)}
+        shares = {"products": products, "logits": self._logits(reading, np.real(overlaps))}
         if "embedding" in parts:
             shares["embedding"] = self._in_key_waves(reading.checkpoint.embedding)
         if "readout" in parts:

@@ -31,7 +31,7 @@ REPLACED = {"circuit.split": "circuit.delete", "circuit.fade": "circuit.control"
 _TWO_WAYS = re.compile(r"\{([^{}|]*)\|([^{}|]*)\}")
 _WORD = re.compile(r"(?:\{[^{}]*\}|\S)+")
 # A script can name facts and choose between sentences. It cannot call, loop, or look inside a value.
-_ALLOWED = (nodes.PlannedVideo, nodes.TemplateData, nodes.Name, nodes.If, nodes.And, nodes.Or, nodes.Not)
+_ALLOWED = (nodes.Output, nodes.TemplateData, nodes.Name, nodes.If, nodes.And, nodes.Or, nodes.Not)
 _RULE = "a script takes only {{ fact }} and {% if %} with and, or, not."
 _JINJA = SandboxedEnvironment(undefined=StrictUndefined)
 
@@ -200,7 +200,7 @@ def _check(
             raise mistake(node.lineno, _RULE)
         if isinstance(node, nodes.Name) and node.name not in facts:
             raise mistake(node.lineno, unknown("placeholder", node.name, facts))
-        for printed in node.nodes if isinstance(node, nodes.PlannedVideo) else ():
+        for printed in node.nodes if isinstance(node, nodes.Output) else ():
             if not isinstance(printed, nodes.Name | nodes.TemplateData):
                 raise mistake(printed.lineno, _RULE)
             if isinstance(printed, nodes.Name) and isinstance(facts.get(printed.name), bool):
