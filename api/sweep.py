@@ -11,20 +11,21 @@ from filelock import FileLock, Timeout
 
 from ..core.cluster import connect
 from ..core.errors import UserError
-from ..core.files import in_words, user_path, write_bytes
+from ..core.files import in_words, user_path
 from ..core.progress import AUTOMATIC, Reporter
 from ..core.workers import Lost, share_cores, work_locally
 from ..runs.folder import check_space
 from ..runs.grid import GRID, MAX_RUNS, Grid, GridOptions
-from ..runs.plan import Plan, check_same_run, in_precision_of, plan_exactly
+from ..runs.plan import Plan, check_same_run, plan_exactly
 from ..runs.run import MANIFEST, Run
 from ..training.options import gather_options, with_preset
 from ..training.settings import Settings
 from ..training.user_files import UserFiles, take_files
 from .arguments import Folder
+from .outcomes import free_table, write_table
 from .stages import DEFAULT_RUN
 from .together import train_on_a_gpu
-from .trials import Findings, Trial, as_csv, attempt, recall, science_version
+from .trials import Findings, Trial, attempt, recall, science_version
 
 DEFAULT_SWEEP = DEFAULT_RUN.with_name("sweep")
 TABLE = "outcomes.csv"
@@ -65,8 +66,7 @@ def sweep(
     asked, files = take_files(gather_options(Path(config) if config else None, settings))
     device = asked.pop("device", "auto")
     grid = _grid(folder, with_preset(asked), whole_grid)
-    recipes = _recipes(folder.absolute(), grid, is_local=scheduler is None)
-    plans = [_plan(run, recipe, device, files) for run, recipe in recipes.items()]
+    plans = [_plan(folder.absolute() / name, recipe, device, files) for name, recipe in grid.runs.items()]
     trials = {intended.folder: recall(intended) for intended in plans}
     # Seed by seed, so that a sweep that is stopped early has tried every recipe.
     jobs = sorted((job for job in plans if not trials[job.folder].findings), key=lambda j: j.settings.seed)
@@ -88,7 +88,8 @@ def sweep(
             check = partial(_check_worker, device, science_version())
             cluster = stack.enter_context(connect(scheduler, folder, check))
         grid.save(folder)
-        write_bytes(folder / TABLE, as_csv(list(trials.values())).encode())
+        table = free_table(folder / TABLE, reporter)
+        write_table(table, list(trials.values()))
         if cluster:
             batches = cluster.work(attempt, jobs, reporter)
         else:
@@ -96,8 +97,8 @@ def sweep(
             batches = work_locally(attempt, jobs, threads)
         for trial in _follow(jobs, stack.enter_context(closing(batches)), reporter) if jobs else ():
             trials[trial.folder] = trial
-            write_bytes(folder / TABLE, as_csv(list(trials.values())).encode())
-    return Sweep(folder / TABLE, grid.swept, list(trials.values()))
+            write_table(table, list(trials.values()))
+    return Sweep(table, grid.swept, list(trials.values()))
 
 
 def _grid(folder: Path, asked: dict[str, object], whole_grid: bool) -> Grid:
@@ -112,23 +113,10 @@ def _grid(folder: Path, asked: dict[str, object], whole_grid: bool) -> Grid:
     return (Grid({}) if whole_grid else Grid.saved(folder)).changed(asked)
 
 
-def _recipes(folder: Path, grid: Grid, is_local: bool) -> dict[Path, Settings]:
-    """Unless the grid sets the precision, new runs take that of the finished ones, to be comparable."""
-    recipes = {folder / name: recipe for name, recipe in grid.runs.items()}
-    if "precision" in grid.values:
-        return recipes
-    stored = {run: Run.open(run).settings.precision for run in recipes if (run / MANIFEST).exists()}
-    # The machines of a cluster might not all choose alike.
-    usual = "auto" if is_local else "float32"
-    if stored:
-        usual = "bfloat16" if "bfloat16" in stored.values() else "float32"
-    return {run: replace(recipe, precision=stored.get(run, usual)) for run, recipe in recipes.items()}
-
-
 def _plan(folder: Path, recipe: Settings, device: str, files: UserFiles) -> Plan:
     """A run that has already gone as far as is asked is taken as it is."""
     if (folder / MANIFEST).exists() and (run := Run.open(folder)).step >= recipe.steps:
-        recipe = in_precision_of(run, replace(recipe, steps=run.step))
+        recipe = replace(recipe, steps=run.step)
         check_same_run(run, recipe, files)
         return Plan(folder, recipe, device, run)
     return plan_exactly(folder, asdict(recipe), device, files)
@@ -167,7 +155,7 @@ def _follow(
         for batch in batches:
             for job, result in batch:
                 del left[job.folder]
-                trial = Trial(job.folder, _as_trained(job))
+                trial = Trial(job.folder, job.settings)
                 if isinstance(result, Findings):
                     trial = replace(trial, findings=result)
                 else:
@@ -176,11 +164,6 @@ def _follow(
                 reporter.note(f"{job.folder.name}: {trial.findings.outcome if trial.findings else 'failed'}")
                 yield trial
             advance(steps_made(), f"{len(jobs) - len(left):,} of {len(jobs):,} runs")
-
-
-def _as_trained(job: Plan) -> Settings:
-    has_begun = (job.folder / MANIFEST).exists()
-    return in_precision_of(Run.open(job.folder), job.settings) if has_begun else job.settings
 
 
 def _step(folder: Path) -> int:

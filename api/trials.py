@@ -1,9 +1,6 @@
-"""One run of a sweep: doing it in a worker, and its row in the table of outcomes."""
+"""One run of a sweep: doing it in a worker, and what it found."""
 
-import csv
-import io
 import json
-from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -17,7 +14,6 @@ from ..core.freshness import code_key, key_of
 from ..core.products import Product
 from ..core.progress import Reporter
 from ..core.receipts import CACHE
-from ..runs.grid import PAPER
 from ..runs.plan import Plan
 from ..runs.run import Run
 from ..training.settings import Settings
@@ -107,21 +103,3 @@ def _stored(run: Run) -> Product:
     code = science_version()
     key = key_of(run.identity, Choices.saved(run.folder), code)
     return Product(run.folder, [run.folder / CACHE / "findings.json"], key)
-
-
-def as_csv(trials: Sequence[Trial]) -> str:
-    columns = ["run", "status", *PAPER, *Findings.__dataclass_fields__, "error"]
-    writer = csv.DictWriter(text := io.StringIO(), columns, lineterminator="\n")
-    writer.writeheader()
-    for trial in trials:
-        row = {"run": trial.folder.name, "status": trial.status, "error": trial.error}
-        row |= {name: getattr(trial.settings, name) for name in PAPER if name not in trial.settings.unused}
-        if found := trial.findings:
-            row |= asdict(found) | {"key_frequencies": " ".join(map(str, found.key_frequencies))}
-        writer.writerow({name: _as_text(value) for name, value in row.items()})
-    return text.getvalue()
-
-
-def _as_text(cell: object) -> object:
-    """A spreadsheet would take text that starts with one of these for a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@")) else cell

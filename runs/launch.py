@@ -10,9 +10,8 @@ import torch
 from ..core.errors import UserError
 from ..core.progress import Reporter
 from ..training.arrays import Arrays
-from ..training.devices import make_trainer, pick_device, pick_precision
+from ..training.devices import make_trainer, pick_device
 from ..training.models.building import BuiltModel, build_model
-from ..training.settings import Settings
 from ..training.task import Task
 from .extras import CHOICES_FILE
 from .folder import check_room_for_graph, check_space, claimed, unread
@@ -36,7 +35,7 @@ def launch(plans: Sequence["Plan"], reporter: Reporter) -> list[Run]:
         check_space(plan.folder, plan.bytes_needed(shapes), "Make room, or raise checkpoint_every.")
 
     device = pick_device(first.device, first.settings, tasks[0], address, reporter.note)
-    recipes = [(pick_precision(p.settings, task, device), task) for p, task in zip(plans, tasks, strict=True)]
+    recipes = [(plan.settings, task) for plan, task in zip(plans, tasks, strict=True)]
     trainer = make_trainer(recipes, model, device)
     trainer.objective()
 
@@ -46,9 +45,9 @@ def launch(plans: Sequence["Plan"], reporter: Reporter) -> list[Run]:
     machine = f"{device}, torch {torch.__version__}"
     with ExitStack() as locks:
         runs = []
-        for plan, (settings, task) in zip(plans, recipes, strict=True):
+        for plan, task in zip(plans, tasks, strict=True):
             locks.enter_context(claimed(plan.folder))
-            run = _opened(plan, settings, task, captured, reporter)
+            run = _opened(plan, task, captured, reporter)
             runs.append(replace(run, trained_with=list(dict.fromkeys([*run.trained_with, machine]))))
         if len({run.step for run in runs}) > 1:
             raise UserError("Another process has trained some of these runs meanwhile.")
@@ -83,17 +82,15 @@ def _gives_same_logits(captured: Captured, model: BuiltModel) -> bool:
         return captured.error(OnPairs(model.module, captured.network.modulus, model.logits)) < TOLERANCE
 
 
-def _opened(
-    plan: "Plan", settings: Settings, task: Task, captured: Captured | None, reporter: Reporter
-) -> Run:
+def _opened(plan: "Plan", task: Task, captured: Captured | None, reporter: Reporter) -> Run:
     """The caller holds the folder's lock."""
     # Another process may have trained between the plan and the lock.
-    run = plan.renewed(asdict(settings)).existing
+    run = plan.renewed(asdict(plan.settings)).existing
     if run is None or not run.checkpoints:
         if captured:
             check_room_for_graph(plan.folder)
         with unread(plan.folder, reporter):
             (plan.folder / CHOICES_FILE).unlink(missing_ok=True)
-            run = Run.create(plan.folder, settings, task)
+            run = Run.create(plan.folder, plan.settings, task)
             run = run.with_network(captured.stored, captured.graph) if captured else run
-    return replace(run, settings=settings).commit()
+    return replace(run, settings=plan.settings).commit()

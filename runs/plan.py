@@ -84,7 +84,7 @@ def plan_exactly(
     if not (folder / MANIFEST).exists():
         check_no_import_stopped(folder)
         check_vacant(folder)
-        usual = {"precision": "auto", "until_settled": "steps" not in asked}
+        usual = {"until_settled": "steps" not in asked}
         return Plan(folder, Settings(**usual | dict(asked)), device, None, files=files)
 
     run = Run.open(folder)
@@ -93,21 +93,16 @@ def plan_exactly(
         return Plan(folder, run.settings, device, run)
     exact = {"until_settled": False} if "steps" in asked else {}
     settings = replace(run.settings, **exact | dict(asked))
-    kept = in_precision_of(run, settings)
     # A run that never got to its first commit has nothing to lose.
-    if (overwrite or not run.checkpoints) and _changes(run, kept, files):
+    if (overwrite or not run.checkpoints) and _changes(run, settings, files):
         # Where the old run happened to settle says nothing about the new one.
         settings = replace(settings, steps=Settings.steps) if settings.until_settled else settings
-        return Plan(folder, settings, device, None, overwrite, files)
-    check_same_run(run, kept, files)
-    if kept.steps == run.step and run.step not in run.checkpoints:
+        # Nor does its method's name.
+        return Plan(folder, replace(settings, method=asked.get("method")), device, None, overwrite, files)
+    check_same_run(run, settings, files)
+    if settings.steps == run.step and run.step not in run.checkpoints:
         raise UserError(f"{folder} stopped at step {run.step:,}, between checkpoints. Ask for more steps.")
-    return Plan(folder, kept, device, run, files=files)
-
-
-def in_precision_of(run: Run, settings: Settings) -> Settings:
-    """Once a run has begun, auto means the precision that it has."""
-    return replace(settings, precision=run.settings.precision) if settings.precision == "auto" else settings
+    return Plan(folder, settings, device, run, files=files)
 
 
 def check_same_run(run: Run, settings: Settings, files: UserFiles) -> None:

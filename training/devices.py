@@ -1,4 +1,4 @@
-"""Chooses where a run trains, in which precision, and with which trainer."""
+"""Chooses where a run trains, and with which trainer."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -9,7 +9,6 @@ from torch import Tensor
 from ..core.errors import UserError
 from .fast.cpu import CpuTrainer
 from .fast.gpu import GpuTrainer
-from .fast.products import has_bfloat16
 from .models.building import BuiltModel, build_model
 from .module_trainer import ModuleTrainer
 from .settings import Settings
@@ -20,8 +19,6 @@ from .trainer import Trainer
 TOLERANCE = 0.02
 # The first update has a learning rate of zero.
 TRIAL_UPDATES = 2
-# Multiplications in the step's largest product, below which bfloat16 saves no time.
-WORTH_BFLOAT16 = 50_000_000
 
 
 def gpus() -> list[str]:
@@ -51,16 +48,6 @@ def pick_device(
             raise UserError(f"Training does not work on {device}: {fault}. Use --device cpu.")
         note(f"Not training on {device}: {fault}.")
     return "cpu"
-
-
-def pick_precision(settings: Settings, task: Task, device: str) -> Settings:
-    """bfloat16 is chosen only for the kind of training on which it was compared with float32."""
-    if settings.precision != "auto":
-        return settings
-    is_papers = settings.is_papers_model and settings.loss == "cross-entropy" and not settings.batch_size
-    is_large = len(task.train) * settings.neurons * settings.modulus >= WORTH_BFLOAT16
-    is_faster = is_papers and is_large and device == "cpu" and has_bfloat16()
-    return replace(settings, precision="bfloat16" if is_faster else "float32")
 
 
 def make_trainer(runs: Sequence[tuple[Settings, Task]], model: BuiltModel | None, device: str) -> Trainer:

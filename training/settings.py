@@ -25,7 +25,7 @@ OPTIONAL_LIMITS = {"checkpoint_every": LIMITS["steps"], "batch_size": (1, 509**2
 CHOICES = {
     "operation": OPERATIONS,
     "pairs": PAIRS,
-    "precision": ("auto", "float32", "bfloat16"),
+    "precision": ("float32", "bfloat16"),
     "activation": ("relu", "gelu", "silu", "quadratic"),
     "loss": ("cross-entropy", "squared-error"),
 }
@@ -219,7 +219,7 @@ class TrainOptions(TypedDict, total=False):
     method: str
     """A name for this recipe, for legends and tables."""
     precision: str
-    """float32, bfloat16 for the large products, or auto for bfloat16 where it is faster. [default: auto]"""
+    """float32, or bfloat16 for the large products, which is faster on some processors. [default: float32]"""
     checkpoint_every: int
     """Steps between checkpoints. [default: 25, and closer at the start]"""
     device: str

@@ -70,6 +70,11 @@ def test_a_later_sweep_does_only_what_is_new(tmp_path, monkeypatch):
     assert [row["last_step"] for row in rows(tmp_path)] == ["20", "40"]
     shutil.rmtree(tmp_path / f"{STEM}_seed0" / "cache")
     assert swept() == [(0, 20)]
+    edited = (tmp_path / "outcomes.csv").read_text().replace("done", "checked by me")
+    (tmp_path / "outcomes.csv").write_text(edited)
+    with pytest.warns(UserWarning, match="has been edited"):
+        assert ",done," in sweep(tmp_path).table.read_text()
+    assert (tmp_path / "outcomes.csv").read_text() == edited
     with FileLock(tmp_path / ".sweep.lock"), pytest.raises(api.UserError, match="Another sweep"):
         sweep(tmp_path)
 

@@ -9,7 +9,7 @@ import pytest
 import torch
 from hand_built import task_of
 
-from grokfilm.training.devices import gpus, pick_precision
+from grokfilm.training.devices import gpus
 from grokfilm.training.fast import products
 from grokfilm.training.fast.cpu import CpuTrainer
 from grokfilm.training.fast.forward import Pass
@@ -141,20 +141,3 @@ def test_bfloat16_products_learn_and_keep_float32_weights():
             trainer.update()
         assert trainer.objective().item() < 0.1
         assert {w.dtype for w in trainer.weights.values()} == {torch.float32}
-
-
-@pytest.mark.parametrize(
-    ("has_it", "device", "change", "expected"),
-    [
-        (True, "cpu", {}, "bfloat16"),
-        (False, "cpu", {}, "float32"),
-        (True, "cuda", {}, "float32"),
-        (True, "cpu", {"modulus": 31}, "float32"),
-        (True, "cpu", {"layers": 2}, "float32"),
-        (True, "cpu", {"precision": "float32"}, "float32"),
-    ],
-)
-def test_auto_precision_follows_the_processors_features(monkeypatch, has_it, device, change, expected):
-    monkeypatch.setattr("grokfilm.training.devices.has_bfloat16", lambda: has_it)
-    settings = Settings(**{"precision": "auto"} | change)
-    assert pick_precision(settings, task_of(settings), device).precision == expected
