@@ -84,7 +84,7 @@ def plan_exactly(
     if not (folder / MANIFEST).exists():
         check_no_import_stopped(folder)
         check_vacant(folder)
-        usual = {"until_settled": "steps" not in asked}
+        usual: dict[str, Any] = {"until_settled": "steps" not in asked}
         return Plan(folder, Settings(**usual | dict(asked)), device, None, files=files)
 
     run = Run.open(folder)
