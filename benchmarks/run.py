@@ -67,7 +67,7 @@ def rows(folder: Path, scratch: Path) -> Iterator[Row]:
     yield "`--help`", "", f"{helped:.2f} s", "0.3 s"
     # The longest chapter, so the most to draw again.
     (scratch / "script.txt").write_text(
-        f"[circuit.fade]\nNow, slowly, fade all {scratch.stat().st_ino % 89 + 9} bars."
+        f"[circuit.delete]\nNow, slowly, delete all {scratch.stat().st_ino % 89 + 9} bars."
     )
     edited = command("render", folder, "--script", scratch / "script.txt", "--out", scratch)
     yield "`render`, one sentence changed", "", f"{edited.seconds:.1f} s", "20 s"

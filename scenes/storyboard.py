@@ -154,11 +154,11 @@ class Storyboard(Stage):
             self.fade(during.first(), 1 if name in names else 0.7, trace.label)
 
     def open_with(self, title: str, beat: Span, colour: str | None = None, kicker: str = "") -> Label:
-        """The first frame is the title. It then becomes the heading."""
+        """The first frame is the title. It becomes the heading after the beat, so a slide can hold it."""
         heading = self._heading = self.label(title, colour, TITLE_SIZE, "left", bold=True)
         heading.squeeze(self.safe.width)
         self.pin(self.add(heading, -heading.span / 2 + 90j))
-        self.move(heading, beat.last(0.7), self.heading_at, HEADING_SIZE / TITLE_SIZE)
+        self.move(heading, Span(beat.end, beat.end + 0.4), self.heading_at, HEADING_SIZE / TITLE_SIZE)
         card = self.add(Panel(self.analysis, self.theme))
         card.label(kicker, -25j, size=52, width=self.safe.width)
         ribbon, along = card.number_dots(7), np.linspace(-1, 1, self.analysis.modulus)
@@ -168,7 +168,7 @@ class Storyboard(Stage):
             ribbon.put(0.46 * self.safe.width * along - 200j + 45j * wave)
 
         self.drive(card, ripple, steady)
-        self.fade(beat.last(0.5), 0, card)
+        self.fade(Span(beat.end, beat.end + 0.2), 0, card)
         return heading
 
     def keep_time(self, during: Span | None) -> tuple[StepCounter, PhaseBar]:

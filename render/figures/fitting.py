@@ -37,4 +37,7 @@ def fitted(setup: Setup, draw: Callable[[Setup], Canvas]) -> Canvas:
     # Pictures in whole rows change their height in jumps, which the guesses may have straddled.
     while canvas.height > goal and canvas.stretch > LEAST_STRETCH:
         canvas = draw(replace(setup, stretch=max(0.9 * canvas.stretch, LEAST_STRETCH)))
+    # The panels are as small as they go, so only the enlarged text of a slide can give way.
+    while canvas.height > goal and canvas.scale > 1:
+        canvas = draw(replace(setup, stretch=canvas.stretch, most_scale=max(0.95 * canvas.scale, 1)))
     return canvas

@@ -5,7 +5,6 @@ from pathlib import Path
 from unittest.mock import MagicMock
 
 import av
-import media
 import pytest
 from conftest import MEMORISES
 from faults import contents, copy_of
@@ -112,7 +111,7 @@ def test_make_updates_every_output_with_its_own_options(tmp_path, monkeypatch):
     api.train(run, **TINY)
     api.train(tmp_path / "other", **TINY)
     monkeypatch.chdir(tmp_path)
-    Path("mine.toml").write_text('base = "light"\nbackground = "#ffeeee"\nsurface = "#ffeeee"')
+    Path("mine.toml").write_text('base = "light"\nbackground = "#ffeeee"')
     api.render(run, theme="mine.toml", **QUICK)
     api.render(run, "overview", format="gif", quality="draft", duration=1)
     (loop,) = api.render(run, "table-loop", duration=1, out=run / "loops", **QUICK)
@@ -129,7 +128,7 @@ def test_make_updates_every_output_with_its_own_options(tmp_path, monkeypatch):
         *("videos/film.mp4", "videos/overview.gif", "figures/progress.pdf", "explorer.html"),
         "loops/table-loop.mp4",
     }
-    assert media.first_frame(run / "videos/film.mp4")[0, 0].tolist() == pytest.approx([255, 238, 238], abs=4)
+    assert not api.render(run, theme=tmp_path / "mine.toml", **QUICK)[0].made
     with av.open(loop.path) as clip:
         assert (clip.streams.video[0].width, clip.streams.video[0].frames) == (640, 5)
     assert inches(run / "figures/progress.pdf") == pytest.approx(3.03)

@@ -47,7 +47,7 @@ def test_make_leaves_a_film_that_decodes_whole(made):
         assert len(film.streams.subtitles) == 1
         assert [c["metadata"]["title"] for c in film.chapters()] == titles
         times = [frame.time for frame in film.decode(video=0)]
-    assert 240 <= seconds <= 360
+    assert 300 <= seconds <= 420
     assert times == pytest.approx([i / FPS for i in range(round(seconds * FPS))], abs=1e-3)
     assert media.first_frame(made / "videos/film.mp4").max() > 200
     with Image.open(made / "videos/overview.gif") as gif:

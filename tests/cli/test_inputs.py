@@ -57,8 +57,10 @@ def test_a_settings_files_mistake_is_named(saved, text, message):
 
 def test_options_from_python_equal_those_from_the_command_line(tmp_path):
     assert repr(Settings(seed=np.int64(3), steps=2e4, weight_decay=1)) == repr(Settings(seed=3))
-    typed = VideoOptions("GIF", "4K", between=np.array([1, 5]), voice=tmp_path, script=str(tmp_path))
-    assert typed == VideoOptions("gif", "4k", between=(1, 5), voice=str(tmp_path), script=tmp_path)
+    typed = VideoOptions(
+        format="GIF", quality="4K", between=np.array([1, 5]), voice=tmp_path, script=str(tmp_path)
+    )
+    assert typed == VideoOptions("gif", quality="4k", between=(1, 5), voice=str(tmp_path), script=tmp_path)
     assert FigureOptions("PNG", "ICML", step=5e3) == FigureOptions("png", step=5000)
     for bad in ({"between": (1,)}, {"between": (1.5, 3)}, {"burn_captions": "no"}, {"max_size": "0MB"}):
         with pytest.raises(UserError, match=next(iter(bad))):
