@@ -4,6 +4,7 @@ import base64
 import html
 import mimetypes
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 from .files import path_from
@@ -57,7 +58,9 @@ def _pdf_as_png(path: Path) -> bytes:
     """Notebooks do not show a PDF in a cell. Typst, which is installed for formulas, can draw one."""
     import typst
 
-    png = typst.compile(
+    # The library's stubs wrongly tie the type of `root` to that of the source.
+    compile_typst: Any = typst.compile
+    png = compile_typst(
         PDF_AS_PAGE,
         root=str(path.resolve().parent),
         format="png",

@@ -67,7 +67,7 @@ def read_videos(file: Path, name: str, content: object, sources: Mapping[str, Ru
     scenes = [
         found_from(file.parent, "scene", scene) if ":" in scene else scene for scene in table.texts("scenes")
     ]
-    usual = {"format": "pptx"} if name.startswith("decks") else {}
+    usual: dict[str, Any] = {"format": "pptx"} if name.startswith("decks") else {}
 
     def check(values: dict[str, Any]) -> VideoOptions:
         wanted = scenes if values.pop("scenes", None) else ()
