@@ -54,12 +54,6 @@ def has_heads(run: Analysis) -> object:
 
 
 @claim("logits")
-def reads_equals(run: Analysis) -> object:
-    """The answer is read at an equals sign, and not at the second number."""
-    return run.architecture.tokens > 2
-
-
-@claim("logits")
 def is_deep(run: Analysis) -> object:
     return run.architecture.layers > 1
 
