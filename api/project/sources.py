@@ -20,7 +20,7 @@ from ...core.progress import SILENT, Reporter
 from ...runs.importers.options import ImportOptions
 from ...runs.plan import Plan, plan, plan_exactly
 from ...runs.run import MANIFEST, Run
-from ...training.settings import LIMITS, TrainOptions, names_a_file
+from ...training.settings import LIMITS, Settings, TrainOptions, names_a_file
 from ..arguments import BUILT_IN_NAMES, FILE_OPTIONS, field_names, file_in
 from ..cohorts import holds_runs
 from ..sweep import sweep
@@ -124,6 +124,8 @@ def _trained(table: TomlTable, folder: Path) -> RunEntry:
 
     def make(reporter: Reporter) -> Result:
         done = UNFINISHED
+        if is_projects and intended.has_work:
+            _note_begun(table, folder, intended.settings)
         try:
             intended.carry_out(reporter)
             done = asked
@@ -189,10 +191,27 @@ def _project(table: TomlTable, folder: Path) -> str:
 def _last_asked(table: TomlTable, folder: Path) -> str | None:
     """None unless this project built the run that is in the folder now."""
     with suppress(OSError, ValueError, KeyError, TypeError, UserError):
-        built = json.loads((folder / BUILT).read_bytes())
-        if (built["project"], built["run"]) == (_project(table, folder), Run.open(folder).identity):
+        built, run = json.loads((folder / BUILT).read_bytes()), Run.open(folder)
+        if built["project"] != _project(table, folder):
+            return None
+        if built["run"] == run.identity:
             return built["asked"]
+        if built["training"] == key_of(run.settings):
+            return UNFINISHED
     return None
+
+
+def _note_begun(table: TomlTable, folder: Path, settings: Settings) -> None:
+    """A build that is killed cannot say what it left, so its run is known by the settings until then."""
+    before = _last_asked(table, folder)
+    old_run = None if before is None else Run.open(folder).identity
+    begun = {
+        "project": _project(table, folder),
+        "run": old_run,
+        "asked": before,
+        "training": key_of(settings),
+    }
+    write_bytes(folder / BUILT, json.dumps(begun, indent=1).encode())
 
 
 def _note_built(table: TomlTable, folder: Path, asked: str) -> None:

@@ -1,6 +1,7 @@
 """The matplotlib figure that grokfilm draws on and hands to the user."""
 
 import html
+import logging
 from io import BytesIO
 from typing import Any
 
@@ -38,6 +39,8 @@ class ExactFigure(Figure):
             pyplot.close(self)
 
     def savefig(self, fname: Any, **options: Any) -> None:  # type: ignore[override]
+        # Importing Manim turns on every library's notes, and embedding a font has a hundred lines of them.
+        logging.getLogger("fontTools").setLevel(logging.WARNING)
         with matplotlib.style.context(["default", SAVING]):
             super().savefig(fname, **{"dpi": FOR_A_PAPER.dpi, **options})
 

@@ -9,6 +9,7 @@ from pptx import Presentation
 
 from grokfilm import api
 from grokfilm.cli.app import main
+from grokfilm.runs.plan import Plan
 from grokfilm.runs.run import Run
 
 EXAMPLE = Path(__file__).parents[2] / "examples/talk-and-paper/grokfilm.toml"
@@ -88,6 +89,25 @@ def test_a_run_that_the_project_did_not_build_is_never_replaced(project, tmp_pat
     edit(project, "seed = 5", "seed = 6")
     with pytest.raises(api.UserError, match=r"runs\.main\.folder"):
         api.build(project)
+
+
+def test_a_run_is_still_the_projects_after_a_kill(tmp_path, monkeypatch):
+    begun, killed = tmp_path / "begun", tmp_path / "killed"
+    begun.mkdir()
+    (begun / "grokfilm.toml").write_text(f"[runs.main]\n{SIZES}seed = 3\n")
+    carry_out = Plan.carry_out
+
+    def keep_what_a_kill_would_leave(plan, reporter):
+        carry_out(plan, reporter)
+        shutil.copytree(begun, killed)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Plan, "carry_out", keep_what_a_kill_would_leave)
+        api.build(begun)
+    assert made(killed) == []
+    edit(killed / "grokfilm.toml", "seed = 3", "seed = 4")
+    assert made(killed) == ["main"]
+    assert Run.open(killed / "runs/main").settings.seed == 4
 
 
 def test_a_built_run_is_kept_once_it_is_extended_or_named_by_another_entry(tmp_path):

@@ -1,12 +1,14 @@
 import errno
 import os
 import random
+import runpy
 import signal
 import time
 from collections import namedtuple
 from itertools import cycle, islice
 
 import pytest
+import torch
 from faults import contents, copy_of, family, finish, interrupt, start, wait_for
 
 from grokfilm import api
@@ -16,6 +18,25 @@ from grokfilm.runs.run import Run
 
 SMALL = ["--modulus", 23, "--d-model", 32, "--neurons", 64, "--lr", 0.01, "--steps", 400]
 CLIP = ["table-loop", "--quality", "draft", "--duration", 12]
+DECK = ["summary", "--slides", "beat", "--voice", "none", "--quality", "draft", "--fps", 5]
+OWN_MODEL = """
+from torch import nn
+
+def Model():
+    return nn.Sequential(nn.Embedding(24, 8), nn.Flatten(), nn.Linear(24, 16), nn.GELU(), nn.Linear(16, 23))
+"""
+PROJECT = """
+[runs.main]
+modulus = 23
+d_model = 32
+neurons = 64
+steps = 400
+
+[[figures]]
+names = ["losses"]
+
+[[pages]]
+"""
 
 Stage = namedtuple("Stage", "arguments sign seconds earlier", defaults=[None])
 """A command on RUN, a file that shows it has begun, about how long it then takes, and a command before it."""
@@ -30,8 +51,25 @@ STAGES = {
     "speak": Stage(["render", "RUN", "summary", "--quality", "draft"], "cache/speech/*", 1.5),
     "explore": Stage(["explore", "RUN"], "cache/analysis/*/*/*sums*", 0.3),
     "export": Stage(["export", "RUN"], "exports", 0.002),
+    "html": Stage(["render", "RUN", *DECK, "--format", "html"], "videos/**/.partial-*", 0.05),
+    "pptx": Stage(["render", "RUN", *DECK, "--format", "pptx"], "cache/**/segments/.*", 1),
+    "mlp": Stage(["train", "RUN", "--model", "mlp", "--modulus", 23, "--steps", 400], "run.json", 1.2),
+    "import-model": Stage(
+        ["import", "WEIGHTS", "RUN", "--model", "MODEL", "--modulus", 23, "--split", "none"],
+        ".*imported",
+        0.1,
+    ),
+    "build": Stage(["build", "PROJECT"], "runs/main/run.json", 2),
 }
 KILLS = list(islice(cycle(STAGES), int(os.environ.get("FAULTS", 3))))
+
+
+def save_own_network(folder):
+    (folder / "model.py").write_text(OWN_MODEL)
+    (folder / "weights").mkdir()
+    model = runpy.run_path(str(folder / "model.py"))["Model"]
+    for step in range(40):
+        torch.save(model().state_dict(), folder / f"weights/step_{step}.pt")
 
 
 @pytest.fixture(scope="module")
@@ -39,11 +77,19 @@ def prepare(memorised, tmp_path_factory):
     source = tmp_path_factory.mktemp("source")
     for step in memorised.steps.tolist() if "import" in KILLS else ():
         api.export(memorised.folder, step=step, out=source)
+    own = tmp_path_factory.mktemp("own")
+    if "import-model" in KILLS:
+        save_own_network(own)
 
     def prepare(stage, run):
-        if stage not in ("train", "import"):
+        if stage == "build":
+            run.mkdir()
+            (run / "grokfilm.toml").write_text(PROJECT)
+        elif STAGES[stage].arguments[0] not in ("train", "import"):
             copy_of(memorised.folder, run, "segments", *["cache"] * (stage == "analyse"), "sums-*")
-        return [{"RUN": run, "SOURCE": source}.get(word, word) for word in STAGES[stage].arguments]
+        places = {"RUN": run, "SOURCE": source, "PROJECT": run / "grokfilm.toml"}
+        places |= {"WEIGHTS": own / "weights", "MODEL": f"{own / 'model.py'}:Model"}
+        return [places.get(word, word) for word in STAGES[stage].arguments]
 
     return prepare
 
@@ -72,12 +118,12 @@ def test_a_killed_command_is_finished_by_the_next(prepare, unbroken, tmp_path, s
     time.sleep(dice.uniform(0, seconds) ** 2 / seconds)
     record_property("was running", process.poll() is None)
     if process.poll() is None:
-        interrupt(process, (signal.SIGKILL, signal.SIGINT)[(seed + seed // len(STAGES)) % 2])
+        interrupt(process, (signal.SIGKILL, signal.SIGINT)[sum(divmod(seed, len(STAGES))) % 2])
 
     # Piper never says a thing the same way twice, and a run's manifest and log grow as it trains.
     same = [name for name in expected if stage != "speak" or "summary" not in name]
     left = contents(run)
-    for name in set(same) - {"run.json", "train_loss.csv"}:
+    for name in (name for name in same if not name.endswith(("run.json", "train_loss.csv"))):
         assert left.get(name) in (before.get(name), expected[name]), name
     said = finish(start(*arguments))
     after = contents(run)

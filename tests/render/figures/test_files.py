@@ -266,3 +266,9 @@ def test_the_command_passes_its_options_on(grokked, tmp_path, capsys):
         assert picture.width == 400 and max(picture.getpixel((0, 0))[:3]) < 40
         assert "and 300." in picture.info["Description"]
     assert "3 + 5 = 8" in (tmp_path / "captions" / "clocks.txt").read_text(encoding="utf-8")
+
+
+def test_saving_is_quiet_after_manim_has_turned_the_log_on(grokked, tmp_path, caplog):
+    with caplog.at_level("INFO"):
+        plot(grokked.folder, "losses").savefig(tmp_path / "losses.pdf")
+    assert [record.name for record in caplog.records if record.name.startswith("fontTools")] == []
