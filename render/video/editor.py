@@ -155,7 +155,8 @@ class Editor:
     def _speak(self, beats: Sequence[Beat], quietly: bool = False) -> None:
         if beats := [beat for beat in beats if beat.name not in self._said]:
             self.voice.check([beat.name for beat in beats if beat.words])
-            with (SILENT if quietly else self.reporter).task("Narrating", len(beats)) as advance:
+            is_silent = type(self.voice) is Voice
+            with (SILENT if quietly or is_silent else self.reporter).task("Narrating", len(beats)) as advance:
                 for done, beat in enumerate(beats, 1):
                     self._said[beat.name] = self.voice.say(beat)
                     advance(done, "")

@@ -1,8 +1,10 @@
 """A PowerPoint deck whose clips start by themselves."""
 
 from collections.abc import Sequence
+from io import BytesIO
 from pathlib import Path
 from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from pptx import Presentation
 from pptx.dml.color import RGBColor
@@ -30,7 +32,15 @@ def write_powerpoint(target: Path, deck: Deck, clips: Sequence[Path]) -> None:
     for slide, clip in zip(deck.slides, clips, strict=True):
         _add_slide(file, slide, clip, deck.background)
     _list_notes_master(file)
-    file.save(str(target))
+    _save_undated(file, target)
+
+
+def _save_undated(file: Any, target: Path) -> None:
+    """python-pptx dates each part of the archive, so the same deck would never give the same bytes."""
+    file.save(dated := BytesIO())
+    with ZipFile(dated) as parts, ZipFile(target, "w") as archive:
+        for name in parts.namelist():
+            archive.writestr(ZipInfo(name), parts.read(name), ZIP_DEFLATED)
 
 
 def _resize(file: Any, width: Emu, height: Emu) -> None:

@@ -5,6 +5,7 @@ import json
 import shutil
 import subprocess
 from itertools import pairwise
+from zipfile import ZipFile
 
 import av
 import chromium
@@ -93,6 +94,11 @@ def test_a_deck_has_what_keynote_asks_for(render):
     (link,) = deck.element.xpath("p:notesMasterIdLst/p:notesMasterId/@r:id")
     assert deck.part.related_part(link) is deck.part.notes_master_part
     assert dict(deck.element.sldSz.attrib) == {"cx": "9144000", "cy": "6858000"}
+
+
+def test_a_deck_does_not_hold_the_time_at_which_it_was_made(render):
+    with ZipFile(render("table-loop", format="pptx", aspect="4:3")) as archive:
+        assert {part.date_time[0] for part in archive.infolist()} == {1980}
 
 
 @pytest.mark.skipif(not chromium.PROGRAM, reason=chromium.MISSING)
