@@ -32,7 +32,8 @@ class Opening(Journey):
 
     def stored(self, step: float) -> float:
         """The wall is measured at only some of the checkpoints."""
-        return float(self.analysis.steps[self.analysis.nearest_sampled(step)])
+        run = self.analysis
+        return float(run.steps[run.nearest_sampled(step)]) if run.has("neurons") else super().stored(step)
 
     def _train(self, order: Span, question: Span) -> None:
         run, at, steps = self.analysis, self.moments, self.analysis.steps

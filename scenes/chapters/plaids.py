@@ -40,7 +40,8 @@ class PlaidsChapter(Journey):
                 self._weave(land, *self.beats("across down weave"))
             self._bend(land, bend)
             if self.beat("split"):
-                self._find_the_ridges(land, *self.beats("split formula"), self.beat("pool") or stripe)
+                split, formula = self.beats("split formula")
+                self._find_the_ridges(land, split, formula, self.beat("pool") or stripe)
             if pool := self.beat("pool"):
                 self._pool(land, pool)
             self._walk_a_ridge(land, stripe, wall)

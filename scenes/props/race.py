@@ -57,15 +57,15 @@ class Race(Panel):
         for bars, chosen, heights in groups:
             bars.boxes(feet[chosen] - half, (feet + heights)[chosen] + half)
 
-        tops = feet + whole + 12j
-        self.pulls.path(tops[:, None] + half * np.array([0, 1 + 2j, -1 + 2j, 0]))
-        self.pushes.path(tops[self.is_key, None] + 2j * half + 6j + half * np.array([4j, 1.6, -1.6, 4j]))
+        tops, size = feet + whole + 8j, min(half, 7)
+        self.pulls.path(tops[:, None] + size * np.array([0, 1 + 2j, -1 + 2j, 0]))
+        self.pushes.path(tops[self.is_key, None] + 2j * size + 4j + size * np.array([3j, 1.8, -1.8, 3j]))
 
         ranked, places = np.argsort(-np.imag(whole)), int(self.is_key.sum())
         self.crowns.circles((feet + whole)[ranked[:places]] + 20j, 9)
         level = whole[ranked[min(places, count - 1)]]
         self.cut_off.lines(box.point(DL) + level, box.point(DR) + level)
-        self.title.write(self.title.text, box.point(UL) + 64j)
+        self.title.write(self.title.text, box.point(UL) + 72j)
         if self.named:
             xs = spread([feet[k - 1].real for k, _ in self.named], 50, box.left - 4, box.right + 4)
             for (_, label), x in zip(self.named, xs, strict=True):

@@ -97,3 +97,12 @@ def test_one_checkpoint_alone_claims_nothing_about_training(tmp_path):
     chapters, words = film(finished_model(tmp_path, logs=False))
     assert chapters == ["opening", "task", "clocks", "vernier", "plaids", "summary"]
     assert not re.search("grokked|memoris|no long wait|along with", words, re.IGNORECASE)
+
+
+def test_a_log_alone_gives_a_short_film_of_its_curves(tmp_path):
+    rows = [f"{step},{np.exp(-step / 30) + 1e-6},{9 if step < 3000 else 1e-3}" for step in range(0, 5000, 50)]
+    (tmp_path / "log.csv").write_text("\n".join(["step,train_loss,test_loss", *rows]))
+    api.import_run(tmp_path / "log.csv", tmp_path / "run")
+    chapters, words = film(api.analyse(tmp_path / "run"))
+    assert chapters == ["opening", "log", "summary"]
+    assert not re.search("neuron|clock|transformer", words, re.IGNORECASE)
