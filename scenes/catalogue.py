@@ -76,7 +76,7 @@ LOG = Need(
 CHAPTERS = {
     "opening": Entry("Opening", "opening.Opening"),
     "task": Entry("The task", "task.Task", parts=("logits",)),
-    "grokking": Entry("Training", "grokking.Grokking", REPLAY, parts=("split",)),
+    "grokking": Entry("Training", "grokking.Grokking", REPLAY, parts=("logits", "split")),
     "log": Entry("Training, from its log", "log.Log", LOG),
     "logarithm": Entry(
         "A hidden order",
@@ -87,12 +87,13 @@ CHAPTERS = {
         ),
     ),
     "clocks": Entry("Inside the embedding", "clocks.ClocksChapter", CIRCUIT, parts=("embedding",)),
-    "vernier": Entry("Inside the scores", "vernier.Vernier", CIRCUIT),
+    "vernier": Entry("Inside the scores", "vernier.Vernier", CIRCUIT, parts=("logits",)),
     "plaids": Entry("Inside the neurons", "plaids.PlaidsChapter", CIRCUIT, parts=("neuron_inputs",)),
     "memorisation": Entry(
         "Memorisation",
         "memorisation.Memorisation",
         Need("checkpoints of a memorisation phase", phase_claims.has_memorisation),
+        parts=("logits",),
     ),
     "circuit": Entry(
         "Circuit formation",
@@ -101,9 +102,13 @@ CHAPTERS = {
             "a circuit formation phase",
             lambda run: phase_claims.has_circuit(run) and run.key_frequencies,
         ),
+        parts=("logits",),
     ),
     "cleanup": Entry(
-        "Cleanup", "cleanup.Cleanup", Need("checkpoints of a cleanup phase", phase_claims.has_cleanup)
+        "Cleanup",
+        "cleanup.Cleanup",
+        Need("checkpoints of a cleanup phase", phase_claims.has_cleanup),
+        parts=("logits",),
     ),
     "summary": Entry("The whole run", "summary.Summary"),
 }

@@ -3,6 +3,7 @@ import imageio.v3 as imageio
 import media
 import numpy as np
 import pytest
+from logged_runs import logged_run
 from PIL import Image, ImageSequence
 from pptx import Presentation
 from scipy.io import wavfile
@@ -109,6 +110,13 @@ def test_a_deck_has_a_chapter_a_slide(memorised, tmp_path):
     ]
     assert len(set.union(*clips)) == 5
     assert all(slide.shapes[1].poster_frame.size == (640, 360) for slide in slides)
+
+
+def test_a_log_alone_gives_a_film_and_one_reason_for_what_it_lacks(tmp_path):
+    run, listener = api.analyse(logged_run(tmp_path / "run", groks=1500)), Listener()
+    assert render(run, "film", tmp_path, listener, fps=5).made
+    (note,) = listener.notes
+    assert note.endswith("cleanup: the run has only a log.")
 
 
 def test_one_changed_sentence_redraws_only_its_chapter(memorised, tmp_path):
