@@ -91,7 +91,7 @@ class Circuit(Replay):
         self.shrunk.to(1, freeze.first(1.2))
         self.leave(freeze, race.crowns, race.title, self.phase_bar)
         self.fade(delete.at(0.12), 1, race.title)
-        self.fade(delete.last(1.3).first(0.3), 0, race.title)
+        self.fade(delete.last(1.7).first(0.3), 0, race.title)
         sums = self.add(UnseenSums(run, self.theme, self.moments.freeze, self.field, readout), 0)
         self.reveal(freeze.after(0.7).first(0.8), sums)
         self.reveal(freeze.at(0.4), sums.mystery, sums.meaning, sums.captions[0])
@@ -101,9 +101,9 @@ class Circuit(Replay):
 
         # The bars take the stage while they are deleted.
         self.fade(delete.first(0.4), 0, sums)
-        self.shrunk.to(0, delete.first(0.9)).to(1, delete.last(1.1).part(0, 0.8))
+        self.shrunk.to(0, delete.first(0.9)).to(1, delete.last(1.5).first(0.9))
         self.deleted.to(1, delete.part(0.25, 0.65), steady)
-        self.fade(delete.last(0.6), 1, sums)
+        self.fade(delete.last(1.0).first(0.5), 1, sums)
         self.fade(delete.at(0.3), 0, sums.share)
         self.fade(delete.at(0.3), 1, sums.mystery)
         self._recaption(sums, delete.at(0.3), 1)

@@ -68,7 +68,7 @@ class PlaidsChapter(Journey):
         self.drive(land, land.view, self.tilt, self.turn, self.near, self.focus)
         self.axes = land.name_axes(56)
         self._note(sort, text("plaids.input", neuron=self.neuron))
-        self.near.to(1, sort, glide)
+        self.near.to(0.92, sort, glide)
         self.tilt.to(1, lift.part(0.25, 0.9))
         self.turn.to(28, lift.part(0.25), glide)
         self.near.to(1.02, lift.part(0.25))
