@@ -52,10 +52,15 @@ def notes_of(run: Analysis, typed: Iterable[str] = ()) -> list[Note]:
 
 
 def typed_notes(typed: Iterable[str], measures: Collection[str], step_of: Callable[[str], int]) -> list[Note]:
-    return [
-        Note(step_of(step), text, as_choice("measure for a note", measure, measures) if measure else None)
-        for measure, step, text in map(_parts, typed)
-    ]
+    notes = []
+    for measure, named, text in map(_parts, typed):
+        try:
+            step = step_of(named)
+        except UserError as error:
+            raise UserError(f"The note {text!r}: {error}") from None
+        curve = as_choice("measure for a note", measure, measures) if measure else None
+        notes.append(Note(step, text, curve))
+    return notes
 
 
 def step_named(run: Analysis, step: object) -> int:

@@ -76,6 +76,11 @@ def test_notes_reach_the_scenes(grokked):
     assert (note.step, note.text, note.measure) == (1000, "<here>", "test_loss")
 
 
+def test_a_note_past_the_end_is_named(grokked):
+    with pytest.raises(UserError, match="The note 'rate halved': step must be"):
+        renderer(grokked, note="50000: rate halved")
+
+
 @pytest.fixture
 def mine(tmp_path):
     (tmp_path / "mine.py").write_text(CHAPTER.format(colour="#ff0000"))
