@@ -20,6 +20,7 @@ from .progress import SILENT, Reporter
 Job = TypeVar("Job")
 Done = TypeVar("Done")
 POLL_SECONDS = 1.0
+MOST_GROWTH = 1_500_000_000
 THREAD_LIMITS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
@@ -121,5 +122,9 @@ def _follow_parent(lifeline: Any) -> None:
         os._exit(1)
 
     claim_process()
+    from joblib.externals.loky import process_executor
+
+    # loky takes 300 MB of growth for a leak, and restarts the worker with a warning. One chapter needs more.
+    process_executor._MAX_MEMORY_LEAK_SIZE = MOST_GROWTH
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
