@@ -6,7 +6,6 @@ training.
 
 import platform
 import shutil
-import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,20 +14,18 @@ from tempfile import TemporaryDirectory
 import av
 import torch
 from steps import textbook_step
-from timing import Row, command, faster, in_turns, seconds, table
+from timing import Row, command, in_turns, seconds, table
 
 from grokfilm import api
 from grokfilm.core.memory import claim_process
 from grokfilm.runs.run import Run
 
-HERE = Path(__file__).parent
 CHECKPOINTS = 120
-PHASES = ("memorisation", "circuit", "cleanup")
 
 
-def frames_and_seconds(video: Path) -> tuple[int, float]:
+def length_of(video: Path) -> float:
     with av.open(video) as clip:
-        return clip.streams.video[0].frames, (clip.duration or 0) / av.time_base
+        return (clip.duration or 0) / av.time_base
 
 
 def analysis_per_checkpoint(run: Run, scratch: Path) -> float:
@@ -40,24 +37,19 @@ def analysis_per_checkpoint(run: Run, scratch: Path) -> float:
         return seconds(lambda: api.analyse(name)) / len(steps)
 
 
-def our_frame(run: Run, scratch: Path) -> float:
-    """The whole command, from start-up to the finished MP4s. Only the analysis and the speech are cached."""
+def film_row(run: Run, scratch: Path) -> Row:
+    """The whole command, from start-up to the finished MP4. Only the analysis and the speech are cached."""
     for segments in run.folder.glob("cache/analysis/*/*/segments"):
         shutil.rmtree(segments)
-    with TemporaryDirectory(dir=scratch) as out:
-        took = command("render", run.folder, *PHASES, "--out", out).seconds
-        return took / sum(frames_and_seconds(video)[0] for video in Path(out).glob("*.mp4"))
-
-
-def stock_frame(run: Run, scratch: Path) -> float:
-    arguments = [sys.executable, HERE / "stock_overview.py", run.folder.absolute()]
-    return float(subprocess.check_output(arguments, cwd=scratch, text=True).split()[-1])
+    took = command("render", run.folder, "--out", scratch / "film").seconds
+    length = length_of(scratch / "film/film.mp4")
+    return "`render` of the film at 1080p", f"{took:.0f} s", f"{length / took:.1f}× real time", "4×"
 
 
 def rows(folder: Path, scratch: Path) -> Iterator[Row]:
     is_new, made, run = not folder.exists(), command("make", folder), Run.open(folder)
     if is_new:
-        length = frames_and_seconds(folder / "videos/film.mp4")[1]
+        length = length_of(folder / "videos/film.mp4")
         stages = made.stages()
         detail = f"{made.seconds:.0f} s and {made.megabytes:.0f} MB; the film lasts {length:.0f} s ({stages})"
         yield "`make` from nothing", detail, f"{made.seconds / length:.2f}×", "0.75×; 1× with AVX2 alone"
@@ -81,8 +73,7 @@ def rows(folder: Path, scratch: Path) -> Iterator[Row]:
         f"{analysis / textbook:.2f} textbook steps",
         "0.35",
     )
-    frame, stock = in_turns(lambda: our_frame(run, scratch), lambda: stock_frame(run, scratch))
-    yield faster("A frame of the three phases at 1080p", frame, "stock Manim", stock, "8×")
+    yield film_row(run, scratch)
 
 
 if __name__ == "__main__":
