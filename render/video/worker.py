@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 import av
@@ -10,9 +11,10 @@ import numpy as np
 from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
 from ...core.files import replacing
+from ...scenes.comparing.comparison import Comparison
 from ...scenes.engine.cues import dissolve
 from .frames import Painter
-from .shot import Segment, Still
+from .shot import Segment, Shot, Still
 
 Encoding = tuple[str, str, dict[str, str], dict[str, Any]]
 """The encoder, its pixel format, its options, and how colours are converted for it."""
@@ -34,8 +36,17 @@ FINAL: Encoding = (
 PEAK_BITS_PER_PIXEL = 0.1
 """About 6 Mbit/s at 1080p30, which smaller pictures may also use. A wall of noise would take far more."""
 
+
+def _painter(shot: Shot) -> Painter:
+    """A copy of a run has equal shots, but an earlier painter reads from a folder that may have gone."""
+    runs = shot.subject.runs if isinstance(shot.subject, Comparison) else [shot.subject]
+    return _kept_painter(shot, tuple(run.folder for run in runs))
+
+
 # A join between two scenes needs both.
-_painter = lru_cache(maxsize=2)(Painter)
+@lru_cache(maxsize=2)
+def _kept_painter(shot: Shot, folders: tuple[Path, ...]) -> Painter:
+    return Painter(shot)
 
 
 def write_segment(segment: Segment) -> None:

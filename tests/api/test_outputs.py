@@ -159,6 +159,14 @@ def test_make_keeps_a_cut_and_runs_no_chapter_from_the_run(tmp_path):
         assert results[0].made and clip.duration / av.time_base < 10
 
 
+def test_a_moved_run_is_drawn_from_its_new_folder(memorised, tmp_path):
+    run = copy_of(memorised.folder, tmp_path / "run", "segments")
+    api.render(run, "plaids-loop", format="gif", quality="draft", duration=1)
+    moved = copy_of(run, tmp_path / "moved", "segments")
+    shutil.rmtree(run)
+    assert api.render(moved, "plaids-loop", format="gif", quality="draft", duration=1)[0].made
+
+
 def test_keywords_and_an_analysis_stand_for_options_and_a_folder(memorised, tmp_path):
     run = copy_of(memorised.folder, tmp_path / "run")
     analysis = api.analyse(run, sum=(3, 4))
