@@ -79,9 +79,11 @@ def _cut(slides: Sequence[Slide]) -> tuple[list[Timeline], list[list[Segment]]]:
         held = None if slide.loops else held
         clip = slide.clip if held else replace(slide.clip, join=Join.CUT)
         own = segments.segments_of(clip, slide.shot, held)
-        parts.append([held, *own] if held else own)
+        first = [held] if held else []
         timelines.append(Timeline([clip], slide.shot.fps, delay=1 if held else 0))
         held = None if slide.loops else Segment(slide.shot, own[-1].times[-1:])
+        # One encoded frame ends this clip and starts the next, so that nothing flickers at the click.
+        parts.append([*first, *own, held] if held else own)
     return timelines, parts
 
 

@@ -90,7 +90,7 @@ def test_runs_that_never_got_there_are_counted(groups):
 
 def test_recordings_without_a_method_are_never_pooled(logs):
     runs = [replace(logs[leap], folder=logs[leap].folder / "run") for leap in (500, 1000)]
-    assert Groups.of([runs]).names == ("at-1000/run", "at-500/run")
+    assert Groups.of([runs]).names == ("at-500/run", "at-1000/run")
     with pytest.raises(api.UserError, match="same `method`"):
         Groups.of([list(logs.values())])
 

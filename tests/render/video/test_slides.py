@@ -81,7 +81,7 @@ def test_each_slide_starts_by_itself_on_the_frame_that_the_last_one_holds(render
         (start,) = slide.element.xpath("p:timing//p:video//p:cond")
         assert start.get("delay") == "0"
         assert set(slide.element.xpath("p:timing//p:spTgt/@spid")) == {str(slide.shapes[1].shape_id)}
-    assert all(difference(one[-1], other[0]) < 2 for one, other in pairwise(clips[:-1]))
+    assert all(np.array_equal(one[-1], other[0]) for one, other in pairwise(clips[:-1]))
     looping = [bool(slide.element.xpath(".//p:cTn[@repeatCount='indefinite']")) for slide in deck.slides]
     assert looping == [beat["beat"] == "table-loop" for beat in beats]
     assert len(clips[-1]) == 5
