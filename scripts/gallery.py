@@ -52,12 +52,14 @@ def main(scratch: Path) -> None:
     ]
     others = [still(RUN, name, scratch) for name in OTHER_SCENES]
 
-    api.figure(RUN, options=api.FigureOptions(format="png"), out=scratch)
+    # Some figures have the name of a scene.
+    figures = scratch / "figures"
+    api.figure(RUN, format="png", out=figures)
     wide, narrow = [], []
     for name, entry in FIGURES.items():
-        if not (scratch / f"{name}.png").exists():
+        if not (figures / f"{name}.png").exists():
             continue
-        cell = keep(scratch / f"{name}.png", f"figure-{name}", entry.summary, 900 if entry.wide else 520)
+        cell = keep(figures / f"{name}.png", f"figure-{name}", entry.summary, 900 if entry.wide else 520)
         (wide if entry.wide else narrow).append(cell)
 
     (gif,) = api.render(
