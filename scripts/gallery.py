@@ -62,9 +62,7 @@ def main(scratch: Path) -> None:
         cell = keep(figures / f"{name}.png", f"figure-{name}", entry.summary, 900 if entry.wide else 520)
         (wide if entry.wide else narrow).append(cell)
 
-    (gif,) = api.render(
-        RUN, "overview", options=api.VideoOptions(format="gif", max_size="2.95MB"), out=scratch
-    )
+    (gif,) = api.render(RUN, "overview", format="gif", out=scratch)
     shutil.copy(gif.path, DOCS)
     sections = (
         "# Gallery",
