@@ -12,6 +12,7 @@ from ..core.freshness import code_key, key_of
 from ..core.products import Product
 from ..core.progress import SILENT, Reporter
 from ..core.receipts import CACHE
+from ..runs.origin import UNKNOWN_TASK
 from ..runs.run import Run
 from . import fourier, logs
 from .arrays import Measures
@@ -36,6 +37,8 @@ def analyse(run: Run, choices: Choices = BY_RULE, reporter: Reporter = SILENT) -
     logged = run.logged()
     if not run.checkpoints and not (run.is_log_only and logged):
         raise UserError(f"{run.folder} has no checkpoints yet. Run: grokfilm train {run.folder}")
+    if run.origin and run.origin.learnt_unknown_task:
+        raise UserError(f"{run.folder}: {UNKNOWN_TASK}")
     check_choices(choices, run)
     steps = logs.steps_of(logged) if run.is_log_only else np.array(run.steps)
     reference = len(steps) - 1 if choices.reference is None else nearest_index(steps, choices.reference)

@@ -12,6 +12,12 @@ LOSSES = ("train_loss", "test_loss")
 ACCURACIES = ("train_accuracy", "test_accuracy")
 
 
+UNKNOWN_TASK = (
+    "The network is sure of its answers, and they suit no operation that grokfilm knows, so it cannot be "
+    "measured. Record it again with `labels`. If it is a usual operation, check `modulus` and `logits`."
+)
+
+
 @dataclass(frozen=True)
 class Origin:
     source: str
@@ -31,6 +37,8 @@ class Origin:
     """Stands for the content of an imported source. None if a training loop recorded the run."""
     options: Mapping[str, Any] = field(default_factory=dict)
     """Those of the import, with a digest in place of each file."""
+    learnt_unknown_task: bool = False
+    """A recording that named no operation, and whose network has learnt none that grokfilm knows."""
 
 
 def describe(

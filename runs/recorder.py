@@ -22,7 +22,7 @@ from .folder import check_room_for_graph, check_vacant, claimed, unread
 from .importers.location import check_count
 from .log_file import LogFile
 from .log_names import plain_name, standard_name
-from .origin import Logged, Mark
+from .origin import UNKNOWN_TASK, Logged, Mark
 from .run import MANIFEST, Run, check_no_import_stopped
 
 START_AGAIN = "Name a new folder, or pass overwrite=True to replace the recording."
@@ -294,12 +294,12 @@ class Recorder:
         from .recorder_checks import has_learnt_another_task, with_checked_loss
 
         run = self._follow_operation(self._with_notes(run).commit())
-        if self._finds_operation and has_learnt_another_task(run):
-            self._reporter.warn(
-                "The network is sure of its answers, and they suit no operation that grokfilm knows. The run "
-                f"assumes {run.task.arithmetic.formula}, so its measures are wrong. Record it again with "
-                "`labels`. If it is a usual operation, check `modulus` and `logits`."
-            )
+        assert run.origin
+        is_unknown = self._finds_operation and has_learnt_another_task(run)
+        if is_unknown != run.origin.learnt_unknown_task:
+            run = replace(run, origin=replace(run.origin, learnt_unknown_task=is_unknown)).commit()
+        if is_unknown:
+            self._reporter.warn(UNKNOWN_TASK)
         elif check and (difference := with_checked_loss(run)[1]):
             self._reporter.warn(f"{difference} Check `train`, `operation` and `loss`.")
 

@@ -227,10 +227,12 @@ def test_the_operation_is_found_while_the_loop_runs_and_after_a_failure(tmp_path
 
 
 @pytest.mark.parametrize("height", [0.8, 20])
-def test_a_network_that_has_learnt_an_unknown_rule_draws_a_warning(tmp_path, height):
+def test_a_network_that_has_learnt_an_unknown_rule_is_never_measured_as_addition(tmp_path, height):
     a, b = np.indices((P, P))
     with pytest.warns(UserWarning, match="suit no operation"), Recorder(tmp_path, TRAIN) as recorder:
         recorder.save(9, logits=height * np.eye(P)[(a**5 + 3 * a * b + 7 * b + 2) % P])
+    with pytest.raises(api.UserError, match="suit no operation"):
+        api.analyse(tmp_path)
 
 
 def test_saving_does_not_read_the_log_again(tmp_path, monkeypatch):
