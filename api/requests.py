@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ from ..core.products import Result, Results
 from ..core.progress import Reporter
 from ..core.receipts import name_within
 from ..runs.run import MANIFEST, Run
-from .arguments import FILE_OPTIONS, found_from, with_tuples
+from .arguments import FILE_OPTIONS, field_names, found_from, with_tuples
 
 REQUESTS = ".outputs.json"
 
@@ -116,7 +116,7 @@ def _is_same_call(one: Request, other: Request) -> bool:
 
 def _changed_fields(options: Any) -> dict[str, Any]:
     usual = type(options)()
-    names = [field.name for field in fields(options)]
+    names = field_names(options)
     return {name: getattr(options, name) for name in names if getattr(options, name) != getattr(usual, name)}
 
 

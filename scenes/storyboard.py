@@ -15,7 +15,7 @@ from .catalogue import Staging
 from .engine.cues import Cues, Span, Track, ease, glide, steady
 from .engine.marks import LEADING, TEXT, Align, Label
 from .engine.stage import M, Stage
-from .panels import Clock, Curves, PhaseBar, StepCounter, Table
+from .panels import Curves, PhaseBar, StepCounter
 from .panels.panel import Panel
 
 HEADING_SIZE, TITLE_SIZE = 48, 112
@@ -140,12 +140,6 @@ class Storyboard(Stage):
             self.reveal(during.part(0.5) if self._heading else during, heading)
         self._heading = heading
         return heading
-
-    def emblem(self, side: float) -> Clock | Table:
-        """One picture that stands for the model: the lead clock, or the table if there are no clocks."""
-        if self.analysis.clocks:
-            return Clock(self.analysis, self.theme, self.moments.lead_clock, side)
-        return Table(self.analysis, self.theme, 0.8 * side, axes=False)
 
     def spotlight(self, during: Span, chart: Curves, *names: str) -> None:
         """Dim the other curves, but leave their labels readable."""
